@@ -1,0 +1,1 @@
+//! Jobgrid's pages, rendered on the server and hydrated in the browser.

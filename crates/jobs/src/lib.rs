@@ -1,0 +1,1 @@
+//! The job types, and the adapters for users' databases.

@@ -1,0 +1,1 @@
+//! Workflows, their graph and the API's types.

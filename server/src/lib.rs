@@ -1,0 +1,1 @@
+//! A visual workflow designer and scheduler for data teams.
