@@ -1,1 +1,48 @@
-//! Workflows, their graph and the API's types.
+//! What Jobgrid's parts agree on: workflows, their graph, roles and the API's types.
+//!
+//! Nothing here does I/O or reads a clock, and the default features build for the browser. Start at [`Workflow`], which
+//! is what people write, and [`Graph`], which is what waits for what. The `server` feature adds files, templates,
+//! validation and `Plan`, a workflow that is known to be runnable.
+
+pub mod api;
+mod cell;
+mod duration;
+mod graph;
+mod ids;
+pub mod jobs;
+pub mod limits;
+mod placement;
+mod problem;
+mod role;
+mod status;
+mod workflow;
+
+#[cfg(feature = "server")]
+pub mod file;
+#[cfg(feature = "server")]
+pub mod inputs;
+#[cfg(feature = "server")]
+mod plain;
+#[cfg(feature = "server")]
+mod plan;
+#[cfg(feature = "server")]
+pub mod sql;
+#[cfg(feature = "server")]
+pub mod template;
+#[cfg(feature = "server")]
+pub mod validate;
+
+pub use cell::Cell;
+pub use duration::Duration;
+pub use graph::{Graph, Link, Shape};
+pub use ids::{NoticeId, RunId, TokenId, UserId, VersionId, WorkflowId};
+pub use jobs::JobType;
+#[cfg(feature = "server")]
+pub use plan::{Plan, PlannedStep};
+pub use problem::Problem;
+pub use role::Role;
+pub use status::Status;
+pub use workflow::{Concurrency, Env, Notify, RunOnError, Step, Values, When, Workflow};
+
+/// A moment in time. The API writes it as RFC 3339.
+pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -1,0 +1,65 @@
+//! What the REST API takes and gives.
+
+mod connections;
+mod inbox;
+mod runs;
+mod users;
+mod workflows;
+
+use std::fmt;
+
+pub use connections::*;
+pub use inbox::*;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+pub use runs::*;
+use serde::{Deserialize, Serialize};
+pub use users::*;
+pub use workflows::*;
+
+use crate::Problem;
+
+/// One page of a list, newest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct List<T> {
+    pub items: Vec<T>,
+    /// Pass this as `after` to get the next page. It is null on the last one.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct Paging {
+    /// How many items to give: 50 by default, and at most 1,000.
+    pub limit: Option<u32>,
+    /// The `next` of the page before.
+    pub after: Option<String>,
+}
+
+/// A refusal or a failure, as RFC 9457 problem details.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct ApiError {
+    /// The HTTP status, or 0 when the server could not be reached.
+    pub status: u16,
+    pub title: String,
+    /// The cause and the fix, for people.
+    pub detail: String,
+    /// What is wrong with a workflow, when that is the cause.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
+}
+
+impl fmt::Display for ApiError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for ApiError {}
+
+/// Text as one segment of a URL's path, or one value of its query.
+pub fn encoded(text: &str) -> impl fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED)
+}

@@ -1,0 +1,302 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{Env, JobType, RunId, Status, Values, WorkflowId};
+
+/// One execution of a workflow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Run {
+    pub id: RunId,
+    /// The workflow's name.
+    pub workflow: String,
+    pub job_id: WorkflowId,
+    /// Whether the workflow has been deleted since.
+    pub workflow_deleted: bool,
+    pub version: u32,
+    pub status: Status,
+    /// Why it failed or was skipped.
+    pub error: Option<String>,
+    pub method: Method,
+    pub executed_by: String,
+    /// When it began; until then, when it was accepted.
+    pub started_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    /// The parameters that it was started with, apart from the defaults.
+    #[cfg_attr(feature = "server", schema(value_type = Object))]
+    pub params: Values,
+    /// The run whose Job Workflow step started it.
+    pub parent: Option<RunId>,
+    /// The run that it restarts or re-executes.
+    pub repeats: Option<RunId>,
+    /// Whether the caller may restart it now.
+    pub may_restart: bool,
+    pub counts: StepCounts,
+    pub steps: Vec<StepRun>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct StepCounts {
+    pub total: u32,
+    /// The steps that ran and have ended.
+    pub executed: u32,
+    pub success: u32,
+    pub partial_success: u32,
+    pub error: u32,
+    pub killed: u32,
+    pub skipped: u32,
+}
+
+impl StepCounts {
+    /// Tallies steps of one status. It leaves `total` alone.
+    pub fn add(&mut self, status: Status, steps: u32) {
+        match status {
+            Status::Queued | Status::Running | Status::Waiting => {}
+            Status::Success => self.success += steps,
+            Status::PartialSuccess => self.partial_success += steps,
+            Status::Error => self.error += steps,
+            Status::Killed => self.killed += steps,
+            Status::Skipped => self.skipped += steps,
+        }
+        self.executed = self.success + self.partial_success + self.error + self.killed;
+    }
+}
+
+/// How a run was started.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Method {
+    Manual,
+    Api,
+    CommandLine,
+    ReExecute,
+    Restart,
+    AutomaticRestart,
+    Workflow,
+}
+
+impl Method {
+    pub const ALL: [Self; 7] = [
+        Self::Manual,
+        Self::Api,
+        Self::CommandLine,
+        Self::ReExecute,
+        Self::Restart,
+        Self::AutomaticRestart,
+        Self::Workflow,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Manual => "Manual",
+            Self::Api => "API",
+            Self::CommandLine => "Command line",
+            Self::ReExecute => "Re-Execute",
+            Self::Restart => "Restart",
+            Self::AutomaticRestart => "Automatic restart",
+            Self::Workflow => "Job Workflow",
+        }
+    }
+}
+
+/// One step of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct StepRun {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub job_type: JobType,
+    pub status: Status,
+    pub attempts: u32,
+    /// When its first attempt began.
+    pub started_at: Option<DateTime<Utc>>,
+    pub ended_at: Option<DateTime<Utc>>,
+    pub error: Option<String>,
+    /// Why it was skipped.
+    pub skip_reason: Option<String>,
+    /// Null for viewers, and when the request leaves outputs out.
+    #[cfg_attr(feature = "server", schema(value_type = Option<Object>))]
+    pub outputs: Option<Values>,
+    /// When its next attempt is due.
+    pub retry_at: Option<DateTime<Utc>>,
+    /// The run that a Job Workflow step started.
+    pub child_run: Option<RunId>,
+    /// Every attempt, oldest first.
+    pub history: Vec<Attempt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Attempt {
+    pub status: Status,
+    pub started_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    pub error: Option<String>,
+}
+
+/// A row of a workflow's history: one step of one run, without its outputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct HistoryEntry {
+    pub run: RunId,
+    pub step: StepRun,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct HistoryFilter {
+    /// A step's ID.
+    pub step: Option<String>,
+    pub status: Option<Status>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct StartRun {
+    /// `NAME` sets a parameter for every step, and `STEP.NAME` for one.
+    #[cfg_attr(feature = "server", schema(value_type = Object))]
+    pub params: Values,
+    #[cfg_attr(feature = "server", schema(value_type = std::collections::HashMap<String, String>))]
+    pub env: Env,
+    pub max_parallel: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct RunQuery {
+    /// Answer when the run has ended, or after this many seconds.
+    pub wait: Option<f64>,
+    /// False leaves the steps' outputs out.
+    pub outputs: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct RunFilter {
+    /// A workflow's name.
+    pub workflow: Option<String>,
+    /// Text to find in the workflow's name or in Executed By.
+    pub search: Option<String>,
+    pub status: Option<Status>,
+    pub method: Option<Method>,
+    /// Started at or after this time.
+    pub since: Option<DateTime<Utc>>,
+    /// Started before this time.
+    pub until: Option<DateTime<Utc>>,
+    /// The Execution ID by default.
+    pub sort: Option<RunColumn>,
+    /// True puts the least first.
+    pub ascending: Option<bool>,
+    /// False leaves `steps` empty, which is much quicker.
+    pub steps: Option<bool>,
+}
+
+/// A column of the executions table.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunColumn {
+    Id,
+    JobId,
+    Workflow,
+    Total,
+    Executed,
+    Status,
+    Success,
+    PartialSuccess,
+    Error,
+    Killed,
+    Skipped,
+    Method,
+    StartedAt,
+    EndedAt,
+    Duration,
+    ExecutedBy,
+}
+
+impl RunColumn {
+    pub const ALL: [Self; 16] = [
+        Self::Id,
+        Self::JobId,
+        Self::Workflow,
+        Self::Total,
+        Self::Executed,
+        Self::Status,
+        Self::Success,
+        Self::PartialSuccess,
+        Self::Error,
+        Self::Killed,
+        Self::Skipped,
+        Self::Method,
+        Self::StartedAt,
+        Self::EndedAt,
+        Self::Duration,
+        Self::ExecutedBy,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Id => "Execution ID",
+            Self::JobId => "Job ID",
+            Self::Workflow => "Workflow",
+            Self::Total => "Total Steps",
+            Self::Executed => "Executed Steps",
+            Self::Status => "Status",
+            Self::Success => "Success",
+            Self::PartialSuccess => "Partial Success",
+            Self::Error => "Error",
+            Self::Killed => "Killed",
+            Self::Skipped => "Skipped",
+            Self::Method => "Execution Method",
+            Self::StartedAt => "Start Time",
+            Self::EndedAt => "End Time",
+            Self::Duration => "Duration",
+            Self::ExecutedBy => "Executed By",
+        }
+    }
+}
+
+/// The response header that gives the offset of a log's first returned byte.
+pub const LOG_START_HEADER: &str = "jobgrid-log-start";
+/// The response header that gives the offset to pass as `from` to read on.
+pub const LOG_END_HEADER: &str = "jobgrid-log-end";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct LogQuery {
+    /// Counted from 1; the latest by default.
+    pub attempt: Option<u32>,
+    /// Start at this byte offset.
+    pub from: Option<u64>,
+    /// Give at most this many bytes, from the end.
+    pub tail: Option<u64>,
+}

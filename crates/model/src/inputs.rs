@@ -1,0 +1,76 @@
+//! What a run is started with, checked against the workflow.
+
+use serde_json::Value;
+
+use crate::{Step, Values, Workflow, api::StartRun, template, validate::names};
+
+/// Refuses what the workflow doesn't take, and gives each parameter its default's type.
+pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, String> {
+    if start.max_parallel == Some(0) {
+        return Err("`max_parallel` must be at least 1".to_owned());
+    }
+    for (name, value) in &start.env {
+        names::variable(name)?;
+        if value.contains('\0') {
+            return Err(format!("variable `{name}` holds a NUL character, which an environment can't carry"));
+        }
+    }
+    for (name, value) in &mut start.params {
+        *value = fit(name, value.take(), default_of(workflow, name)?)?;
+    }
+    Ok(start)
+}
+
+/// Lays the parameters that a run was started with over `params`: first those for every step, then `step`'s own.
+pub fn overlay(params: &mut Values, given: &Values, step: Option<&Step>) {
+    let for_all = given.iter().filter(|(name, _)| !name.contains('.')).map(|(name, value)| (name.as_str(), value));
+    let for_step = given.iter().filter_map(|(key, value)| {
+        let (id, name) = key.split_once('.')?;
+        (step?.id == id).then_some((name, value))
+    });
+    params.extend(for_all.chain(for_step).map(|(name, value)| (name.to_owned(), value.clone())));
+}
+
+fn default_of<'a>(workflow: &'a Workflow, key: &str) -> Result<&'a Value, String> {
+    let (declaring, name): (Vec<&Values>, &str) = match key.split_once('.') {
+        Some((id, name)) => {
+            let position = workflow.position_of(id).ok_or_else(|| {
+                let hint = names::suggestion(id, workflow.steps.iter().map(|step| step.id.as_str()));
+                format!("parameter `{key}` is for an unknown step, `{id}`{hint}")
+            })?;
+            (vec![&workflow.steps[position].params, &workflow.params], name)
+        }
+        None => {
+            (std::iter::once(&workflow.params).chain(workflow.steps.iter().map(|step| &step.params)).collect(), key)
+        }
+    };
+    declaring.iter().find_map(|params| params.get(name)).ok_or_else(|| {
+        let mut known: Vec<&str> = declaring.iter().flat_map(|params| params.keys()).map(String::as_str).collect();
+        known.sort_unstable();
+        known.dedup();
+        names::unknown("parameter", name, &known)
+    })
+}
+
+/// The command line and forms give text, so text is read as the default's type.
+fn fit(name: &str, given: Value, default: &Value) -> Result<Value, String> {
+    let read = match (default, &given) {
+        (Value::Null, _) => return Ok(given),
+        (Value::String(_), Value::String(_) | Value::Number(_) | Value::Bool(_)) => {
+            Some(template::to_text(&given).into())
+        }
+        (Value::Bool(_), Value::String(text)) => serde_json::from_str(&text.to_lowercase()).ok(),
+        (_, Value::String(text)) => serde_json::from_str(text).ok(),
+        _ => Some(given.clone()),
+    };
+    read.filter(|value| std::mem::discriminant(value) == std::mem::discriminant(default)).ok_or_else(|| {
+        let expected = match default {
+            Value::Bool(_) => "true or false",
+            Value::Number(_) => "a number",
+            Value::Array(_) => "a JSON list",
+            Value::Object(_) => "a JSON object",
+            Value::String(_) | Value::Null => "text",
+        };
+        format!("parameter `{name}` takes {expected}, like its default {default}, but got {given}")
+    })
+}

@@ -1,0 +1,23 @@
+use super::{About, Group};
+
+pub const ABOUT: About = About {
+    label: "SQL",
+    group: Group::DataAcquisition,
+    summary: "Runs statements on a database and keeps the last one's rows.",
+    uses_connection: true,
+    uses_env: false,
+    outputs: &[
+        ("rows", "The first 1,000 rows of the last statement, as objects."),
+        ("row_count", "How many rows the last statement returned in all."),
+        ("rows_affected", "How many rows the statements inserted, updated or deleted."),
+    ],
+};
+
+#[derive(Clone, Debug, serde::Deserialize)]
+#[cfg_attr(feature = "server", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// One or more statements, separated by semicolons. A template such as `{{ params.top }}` is always a value.
+    #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-kind" = "sql")))]
+    pub query: String,
+}

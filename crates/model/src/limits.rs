@@ -1,0 +1,15 @@
+//! The limits that docs/limits.md states.
+
+pub const STEPS: usize = 5_000;
+pub const WORKFLOW_BYTES: usize = 5_000_000;
+pub const NESTING: usize = 10;
+pub const LOG_BYTES: u64 = 50_000_000;
+pub const OUTPUT_BYTES: usize = 1_000_000;
+/// The rows that a SQL step keeps in its outputs.
+pub const PREVIEW_ROWS: usize = 1_000;
+pub const RETRIES: u32 = 100;
+pub const RESTARTS: u32 = 100;
+/// Rows, and columns, of the grid.
+pub const GRID_SIDE: u32 = 10_000;
+pub const NAME_CHARS: usize = 200;
+pub const PAGE_ITEMS: u32 = 1_000;

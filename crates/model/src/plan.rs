@@ -1,0 +1,26 @@
+use crate::{Graph, Problem, Workflow, jobs::Settings, validate};
+
+/// A workflow without problems, with all that a run needs worked out once.
+#[derive(Debug)]
+pub struct Plan {
+    pub workflow: Workflow,
+    pub graph: Graph,
+    /// In the order of `workflow.steps`.
+    pub steps: Vec<PlannedStep>,
+}
+
+#[derive(Debug)]
+pub struct PlannedStep {
+    pub settings: Settings,
+    /// The steps whose results its templates read.
+    pub reads_steps: Vec<usize>,
+    pub reads_secrets: Vec<String>,
+}
+
+impl Plan {
+    /// Checks the workflow on its own. Whether what it names exists is for [`validate::problems`] to say.
+    pub fn new(workflow: Workflow) -> Result<Self, Vec<Problem>> {
+        let (graph, steps) = validate::check(&workflow, &validate::Known::default())?;
+        Ok(Self { workflow, graph, steps })
+    }
+}

@@ -1,0 +1,191 @@
+//! Values in settings: `{{ params.top }}`, `{{ steps.sales.outputs.rows[0].country }}`.
+//!
+//! A template is split into text and expressions, and each expression gives a JSON value. So whoever builds a query or
+//! a URL from it knows which parts are values, and a value is never read as a template again.
+
+mod paths;
+
+use std::sync::LazyLock;
+
+use minijinja::{Environment, UndefinedBehavior, value::Serde};
+pub use paths::{Path, Segment};
+use serde_json::{Value, json};
+
+use crate::{RunId, Values, plain::Plain};
+
+/// The names that an expression can start from.
+pub const ROOTS: [&str; 4] = ["params", "steps", "secrets", "run"];
+
+static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_fuel(Some(100_000));
+    environment
+});
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TemplateError {
+    #[error("a `{{{{` is never closed; end the value with `}}}}`")]
+    Unclosed,
+    #[error("`{expression}` can't be worked out: {reason}")]
+    Invalid { expression: String, reason: String },
+    #[error("`{name}` is not known here; a value starts with params, steps, secrets or run, as in `params.{name}`")]
+    UnknownRoot { name: String },
+    #[error("`{expression}` has no value")]
+    Undefined { expression: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece<'a> {
+    Text(&'a str),
+    Expression(&'a str),
+}
+
+/// Takes text that starts with `{{`. Gives the expression inside, and the text after its `}}`.
+pub fn split_expression(text: &str) -> Result<(&str, &str), TemplateError> {
+    let inside = text.strip_prefix("{{").unwrap_or(text);
+    let mut rest = inside;
+    while let Some(next) = rest.chars().next() {
+        if let Some(after) = rest.strip_prefix("}}") {
+            return Ok((inside[..inside.len() - rest.len()].trim(), after));
+        }
+        rest = &rest[paths::string_length(rest).unwrap_or(next.len_utf8())..];
+    }
+    Err(TemplateError::Unclosed)
+}
+
+pub fn pieces(template: &str) -> Result<Vec<Piece<'_>>, TemplateError> {
+    let mut pieces = Vec::new();
+    let mut rest = template;
+    while let Some(start) = rest.find("{{") {
+        let (expression, after) = split_expression(&rest[start..])?;
+        pieces.extend([Piece::Text(&rest[..start]), Piece::Expression(expression)]);
+        rest = after;
+    }
+    pieces.push(Piece::Text(rest));
+    pieces.retain(|piece| *piece != Piece::Text(""));
+    Ok(pieces)
+}
+
+pub fn expressions(template: &str) -> Result<Vec<&str>, TemplateError> {
+    let pieces = pieces(template)?.into_iter();
+    Ok(pieces
+        .filter_map(|piece| if let Piece::Expression(expression) = piece { Some(expression) } else { None })
+        .collect())
+}
+
+/// An `if` may be written bare or inside `{{ }}`.
+pub fn condition(text: &str) -> &str {
+    match pieces(text.trim()).as_deref() {
+        Ok([Piece::Expression(expression)]) => expression,
+        _ => text.trim(),
+    }
+}
+
+/// Checks an expression's syntax, and gives the values that it reads.
+pub fn paths_in(expression: &str) -> Result<Vec<Path>, TemplateError> {
+    let scanned = paths::scan(expression);
+    let compiled = JINJA.compile_expression(&scanned.for_jinja).map_err(|error| invalid(expression, &error))?;
+    let is_known = |name: &str| ROOTS.contains(&name) || JINJA.globals().any(|(global, _)| global == name);
+    match compiled.undeclared_variables(false).into_iter().filter(|name| !is_known(name)).min() {
+        Some(name) => Err(TemplateError::UnknownRoot { name }),
+        None => Ok(scanned.paths),
+    }
+}
+
+/// A value as it reads inside text: text as it is, null as nothing, and the rest as JSON.
+pub fn to_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+/// The values that one step's templates can read.
+#[derive(Clone)]
+pub struct Scope(Value);
+
+impl Scope {
+    pub fn new(run: RunId, date: chrono::NaiveDate) -> Self {
+        Self(json!({"params": {}, "steps": {}, "secrets": {}, "run": {"id": run, "date": date}}))
+    }
+
+    pub fn set_params(&mut self, params: Values) {
+        self.0["params"] = params.into();
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0["params"].as_object().into_iter().flatten()
+    }
+
+    pub fn set_step(&mut self, id: &str, status: crate::Status, outputs: Values) {
+        self.0["steps"][id] =
+            Values::from_iter([("status".into(), json!(status)), ("outputs".into(), outputs.into())]).into();
+    }
+
+    pub fn set_secret(&mut self, name: &str, value: &str) {
+        self.0["secrets"][name] = value.into();
+    }
+
+    pub fn eval(&self, expression: &str) -> Result<Value, TemplateError> {
+        let undefined = || TemplateError::Undefined { expression: expression.to_owned() };
+        let scanned = paths::scan(expression);
+        // A bare path skips Jinja, whose numbers would round a long decimal.
+        if let Some(path) = scanned.as_bare_path() {
+            return path.find(&self.0).cloned().ok_or_else(undefined);
+        }
+        let value = JINJA
+            .compile_expression(&scanned.for_jinja)
+            .and_then(|compiled| compiled.eval(Serde(Plain(&self.0))))
+            .map_err(|error| invalid(expression, &error))?;
+        if value.is_undefined() {
+            return Err(undefined());
+        }
+        serde_json::to_value(&value)
+            .map_err(|error| TemplateError::Invalid { expression: expression.to_owned(), reason: error.to_string() })
+    }
+
+    /// Whether an `if` holds. Null, false, zero and what is empty don't; nor does the text `false` or `0`, which is how
+    /// a script's outputs say so.
+    pub fn holds(&self, text: &str) -> Result<bool, TemplateError> {
+        Ok(match self.eval(condition(text))? {
+            Value::Null => false,
+            Value::Bool(holds) => holds,
+            Value::Number(number) => number.as_f64() != Some(0.0),
+            Value::String(text) => !matches!(text.trim().to_lowercase().as_str(), "" | "0" | "false"),
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(entries) => !entries.is_empty(),
+        })
+    }
+
+    pub fn render(&self, template: &str) -> Result<String, TemplateError> {
+        let render_piece = |piece: Piece<'_>| match piece {
+            Piece::Text(text) => Ok(text.to_owned()),
+            Piece::Expression(expression) => self.eval(expression).map(|value| to_text(&value)),
+        };
+        pieces(template)?.into_iter().map(render_piece).collect()
+    }
+
+    /// Fills in the templates in named values. One that is a single expression keeps that expression's type.
+    pub fn resolve(&self, values: &Values) -> Result<Values, TemplateError> {
+        values.iter().map(|(name, value)| Ok((name.clone(), self.resolve_value(value)?))).collect()
+    }
+
+    fn resolve_value(&self, value: &Value) -> Result<Value, TemplateError> {
+        match value {
+            Value::String(template) => match pieces(template)?[..] {
+                [Piece::Expression(expression)] => self.eval(expression),
+                _ => self.render(template).map(Value::from),
+            },
+            Value::Array(items) => items.iter().map(|item| self.resolve_value(item)).collect(),
+            Value::Object(entries) => self.resolve(entries).map(Value::from),
+            other => Ok(other.clone()),
+        }
+    }
+}
+
+fn invalid(expression: &str, error: &minijinja::Error) -> TemplateError {
+    let reason = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+    TemplateError::Invalid { expression: expression.to_owned(), reason }
+}

@@ -1,0 +1,43 @@
+//! What tests need from outside: database servers and data files. Each is named by a variable. Where that is not set,
+//! the test says so and skips; in CI it fails.
+
+use std::{io::Write, path::PathBuf};
+
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+
+/// The URL of a new, empty database on the server in `JOBGRID_TEST_POSTGRES`.
+pub async fn postgres() -> Option<String> {
+    Some(new_database(&setting("JOBGRID_TEST_POSTGRES")?).await)
+}
+
+/// The URL of a new, empty database on the server in `JOBGRID_TEST_MYSQL`.
+pub async fn mysql() -> Option<String> {
+    Some(new_database(&setting("JOBGRID_TEST_MYSQL")?).await)
+}
+
+/// A file under `JOBGRID_TEST_DATA`.
+pub fn data(path: &str) -> Option<PathBuf> {
+    Some(PathBuf::from(setting("JOBGRID_TEST_DATA")?).join(path))
+}
+
+fn setting(variable: &str) -> Option<String> {
+    let value = std::env::var(variable).ok();
+    if value.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{variable} must be set in CI");
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        // The test harness hides what `eprintln!` writes.
+        writeln!(std::io::stderr(), "skipping {test}: {variable} is not set").ok();
+    }
+    value
+}
+
+async fn new_database(server: &str) -> String {
+    sqlx::any::install_default_drivers();
+    let name = format!("test_{:016x}", rand::random::<u64>());
+    let mut connection = AnyConnection::connect(server).await.expect("the test server answers");
+    let create = sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")));
+    create.execute(&mut connection).await.expect("the test user may create databases");
+    let mut url = url::Url::parse(server).expect("the test server's URL is one");
+    url.set_path(&name);
+    url.into()
+}
