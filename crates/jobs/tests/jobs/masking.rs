@@ -1,0 +1,66 @@
+use base64::{Engine, prelude::BASE64_STANDARD};
+use jobgrid_jobs::Mask;
+use proptest::{collection::vec, prelude::*};
+
+use crate::support::seeded;
+
+fn mask(secret: &str) -> Mask {
+    Mask::new([secret.to_owned()])
+}
+
+#[test]
+fn x5_encoded_forms_are_masked() {
+    let mask = mask("k9/T z\"é+q");
+    for form in [
+        "k9%2FT%20z%22%C3%A9%2Bq",
+        "k9%2fT+z%22%c3%a9%2bq",
+        "k9/T%20z%22%C3%A9%2Bq",
+        r#"k9/T z\"é+q"#,
+        r#"k9\/T z\"\u00e9+q"#,
+        "azkvVCB6IsOpK3E=",
+    ] {
+        assert_eq!(mask.text(&format!("<{form}>")), "<***>");
+    }
+}
+
+#[test]
+fn x5_a_secret_is_masked_anywhere_inside_base64() {
+    for user in ["a:", "ab:", "abc:"] {
+        let masked = mask("k9/Tz+q@71").text(&BASE64_STANDARD.encode(format!("{user}k9/Tz+q@71\n")));
+        assert!(masked.contains("***") && masked.len() <= 13, "{masked}");
+    }
+}
+
+#[test]
+fn x5_each_line_of_a_secret_is_masked() {
+    let secret = "first line\r\n  second line\nthird line";
+    assert_eq!(mask(secret).text(secret), "***");
+    assert_eq!(mask(secret).text("1: third line\n2: second line\n3: first line"), "1: ***\n2: ***\n3: ***");
+}
+
+#[test]
+fn overlapping_secrets_leave_nothing_and_short_ones_are_ignored() {
+    assert_eq!(Mask::new(["abcd", "cdef", "xyz"].map(String::from)).text("abcdef xyz"), "*** xyz");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn pieces_are_masked_as_the_whole_is(
+        secrets in vec(vec(0..3_usize, 4..7), 1..4),
+        pieces in vec(vec(0..3_usize, 0..6), 0..40),
+    ) {
+        let spell = |texts: Vec<Vec<usize>>| -> Vec<String> {
+            texts.iter().map(|text| text.iter().map(|&letter| ['a', 'b', 'é'][letter]).collect()).collect()
+        };
+        let (secrets, pieces) = (spell(secrets), spell(pieces));
+        let mask = Mask::new(secrets.clone());
+        let mut stream = mask.stream();
+        let mut masked: String = pieces.iter().map(|piece| stream.push(piece)).collect();
+        masked += &stream.push("\n");
+        prop_assert_eq!(stream.finish(), "", "what can't begin a secret is not held back");
+        prop_assert_eq!(&masked, &mask.text(&(pieces.concat() + "\n")));
+        prop_assert!(secrets.iter().all(|secret| !masked.contains(secret)));
+    }
+}

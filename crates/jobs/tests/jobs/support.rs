@@ -1,0 +1,101 @@
+//! One attempt in a temporary folder.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use jobgrid_jobs::{Job, Mask, Outcome, Source};
+use jobgrid_model::{Env, RunId, Status, Values, jobs, template::Scope};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio_util::sync::CancellationToken;
+
+pub struct Attempt {
+    pub folder: TempDir,
+    pub params: Values,
+    pub env: Env,
+    pub source: Option<Source>,
+    pub mask: Arc<Mask>,
+    pub stop: CancellationToken,
+}
+
+impl Attempt {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::create_dir(folder.path().join("work")).unwrap();
+        let (params, env, mask, stop) = Default::default();
+        Self { folder, params, env, source: None, mask, stop }
+    }
+
+    pub fn param(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.params.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn secret(mut self, value: &str) -> Self {
+        self.mask = Arc::new(Mask::new([value.to_owned()]));
+        self.param("SECRET", value)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn job(&self, name: &str) -> Job {
+        let mut scope = Scope::new(RunId(7), "2027-01-02".parse().unwrap());
+        scope.set_params(self.params.clone());
+        Job {
+            scope,
+            env: self.env.clone(),
+            source: self.source.clone(),
+            workspace: self.path("work").join(name),
+            log: self.path("logs").join(name),
+            mask: self.mask.clone(),
+            stop: self.stop.clone(),
+        }
+    }
+
+    pub async fn script(&self, command: &str) -> Outcome {
+        jobgrid_jobs::run(&script(command), self.job("1")).await
+    }
+
+    pub fn log(&self) -> String {
+        self.path("logs/1").exists().then(|| fs::read_to_string(self.path("logs/1")).unwrap()).unwrap_or_default()
+    }
+
+    pub async fn logged(&self, text: &str) {
+        until(async || self.log().contains(text)).await;
+    }
+}
+
+pub fn script(command: &str) -> jobs::Settings {
+    jobs::Settings::Script(jobs::script::Settings { command: command.into() })
+}
+
+pub async fn until(holds: impl AsyncFn() -> bool) {
+    let began = Instant::now();
+    while !holds().await {
+        assert!(began.elapsed() < Duration::from_secs(30), "it never happened");
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+}
+
+#[track_caller]
+pub fn succeeded(outcome: Outcome) -> Value {
+    assert_eq!((outcome.status, outcome.error), (Status::Success, None));
+    outcome.outputs.into()
+}
+
+#[track_caller]
+pub fn failed(outcome: &Outcome, expected: &str) {
+    assert_eq!(outcome.status, Status::Error, "{outcome:?}");
+    assert!(outcome.error.as_ref().unwrap().contains(expected), "no `{expected}` in {outcome:?}");
+}
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
