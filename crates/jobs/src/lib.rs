@@ -8,6 +8,7 @@ mod log;
 mod mask;
 mod outcome;
 mod script;
+mod sql;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -44,7 +45,7 @@ pub async fn run(settings: &Settings, job: Job) -> Outcome {
     let mut outputs = Values::new();
     let (about, result) = match settings {
         Settings::Script(script) => (&jobs::script::ABOUT, script::run(script, &job, &mut log, &mut outputs).await),
-        Settings::Sql(_) => (&jobs::sql::ABOUT, Err(Failure::from("SQL is not built yet".to_owned()))),
+        Settings::Sql(query) => (&jobs::sql::ABOUT, Box::pin(sql::run(query, &job, &mut log, &mut outputs)).await),
         Settings::Alert(_) => (&jobs::alert::ABOUT, Err(engines_own())),
         Settings::Workflow(_) => (&jobs::workflow::ABOUT, Err(engines_own())),
     };

@@ -35,7 +35,7 @@ impl Outcome {
             (name, if value.is_number() { value } else { mask.json(value) })
         };
         let mut outputs: Values = outputs.into_iter().map(mask_output).collect();
-        if json_size(&outputs) > limits::OUTPUT_BYTES {
+        if serde_json::to_vec(&outputs).is_ok_and(|json| json.len() > limits::OUTPUT_BYTES) {
             outputs.retain(|_, value| value.is_number());
             result = result.and(Err(outputs_too_large().into()));
         }
@@ -46,10 +46,6 @@ impl Outcome {
         };
         Self { status, error, outputs }
     }
-}
-
-pub(crate) fn json_size(values: &Values) -> usize {
-    serde_json::to_vec(values).map_or(usize::MAX, |json| json.len())
 }
 
 pub(crate) fn outputs_too_large() -> String {

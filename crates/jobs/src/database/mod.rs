@@ -1,35 +1,132 @@
-//! Users' databases.
+//! Users' databases, each through its native driver and behind one trait, [`Session`].
 
-use std::path::PathBuf;
+mod fence;
+mod mysql;
+mod postgres;
+mod server;
+mod source;
+mod sqlite;
+mod values;
 
-use jobgrid_model::api::ConnectionKind;
+pub use fence::Fence;
+use futures::{StreamExt, TryStreamExt, future::BoxFuture, stream::BoxStream};
+use jobgrid_model::sql::Dialect;
+use serde_json::Value;
+pub use source::{Source, SourceError};
+use sqlx::{AssertSqlSafe, Column, Database, Either, Executor, TypeInfo, error::BoxDynError};
 
-#[derive(Clone, Debug, Default)]
-pub struct Fence {
-    pub files: Vec<PathBuf>,
+/// One open connection.
+pub(crate) trait Session: Send {
+    /// Runs one statement. Dropping the stream doesn't stop it; [`Session::abort`] does.
+    fn fetch(&mut self, sql: String) -> Results<'_>;
+
+    /// The product's name and version.
+    fn version(&mut self) -> Reply<'_, String>;
+
+    /// How the database reads SQL under the session's present settings.
+    fn dialect(&mut self) -> Reply<'_, Dialect>;
+
+    /// The statement after which all others belong to a transaction, until `COMMIT`.
+    fn begin(&self, will_write: bool) -> &'static str;
+
+    fn is_in_transaction(&mut self) -> Reply<'_, bool>;
+
+    /// Undoes whatever is not committed.
+    fn close(self: Box<Self>) -> Reply<'static, ()>;
+
+    /// As [`Session::close`], while a statement may be running. It returns when the database has stopped that.
+    fn abort(self: Box<Self>) -> Reply<'static, ()>;
+}
+
+pub(crate) type Reply<'a, T> = BoxFuture<'a, Result<T, QueryError>>;
+pub(crate) type Results<'a> = BoxStream<'a, Result<Item, QueryError>>;
+
+pub(crate) enum Item {
+    Row(Box<dyn Row>),
+    /// The end of one result, of which a procedure can give several, with the database's own count of rows.
+    End(u64),
+    Notice(String),
+}
+
+/// A row is decoded only on demand, since most are only counted.
+pub(crate) trait Row: Send {
+    fn names(&self) -> Vec<&str>;
+    fn values(&self) -> Result<Vec<Value>, QueryError>;
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct SourceError(String);
+#[error("{message}")]
+pub(crate) struct QueryError {
+    pub message: String,
+    /// The statement was refused only for being inside a transaction.
+    pub needs_no_transaction: bool,
+}
 
-#[derive(Clone, Debug)]
-pub struct Source(ConnectionKind);
+impl From<String> for QueryError {
+    fn from(message: String) -> Self {
+        Self { message, needs_no_transaction: false }
+    }
+}
 
-impl Source {
-    pub fn new(_url: &str, _fence: &Fence) -> Result<Self, SourceError> {
-        Err(SourceError("connections are not built yet".to_owned()))
+impl From<sqlx::Error> for QueryError {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::Database(error) => match error.try_downcast_ref() {
+                Some(error) => postgres::explain(error),
+                None => error.message().to_owned().into(),
+            },
+            other => other.to_string().into(),
+        }
+    }
+}
+
+impl dyn Session {
+    pub async fn execute(&mut self, sql: &str) -> Result<(), QueryError> {
+        self.fetch(sql.to_owned()).try_for_each(async |_| Ok(())).await
+    }
+}
+
+/// What differs between the drivers' results.
+trait Driver: Database {
+    fn count(result: &Self::QueryResult) -> u64;
+
+    /// Nothing for null.
+    fn decode(row: &Self::Row, column: &Self::Column) -> Result<Option<Value>, BoxDynError>;
+}
+
+struct DriverRow<D: Driver>(D::Row);
+
+impl<D: Driver> Row for DriverRow<D> {
+    fn names(&self) -> Vec<&str> {
+        sqlx::Row::columns(&self.0).iter().map(Column::name).collect()
     }
 
-    pub fn kind(&self) -> ConnectionKind {
-        self.0
+    fn values(&self) -> Result<Vec<Value>, QueryError> {
+        let decode = |column: &D::Column| {
+            let (name, type_name) = (column.name(), column.type_info().name());
+            let value = D::decode(&self.0, column).map(Option::unwrap_or_default);
+            value.map_err(|error| format!("column `{name}` of type {type_name} can't be read: {error}").into())
+        };
+        sqlx::Row::columns(&self.0).iter().map(decode).collect()
     }
+}
 
-    pub fn passwords(&self) -> Vec<String> {
-        Vec::new()
-    }
+/// Runs a statement without preparing it, so that a server sends each value as text, whatever its type.
+fn fetch<'c, D: Driver>(connection: impl Executor<'c, Database = D> + 'c, sql: String) -> Results<'c> {
+    let to_item = |result| match result? {
+        Either::Left(result) => Ok(Item::End(D::count(&result))),
+        Either::Right(row) => Ok(Item::Row(Box::new(DriverRow::<D>(row)))),
+    };
+    connection.fetch_many(AssertSqlSafe(sql)).map(move |result: Result<_, sqlx::Error>| to_item(result)).boxed()
+}
 
-    pub async fn test(&self) -> Result<String, SourceError> {
-        Err(SourceError("connections are not built yet".to_owned()))
-    }
+/// The first row of a query of Jobgrid's own, as text.
+async fn ask<'c, D: Driver, const COLUMNS: usize>(
+    connection: impl Executor<'c, Database = D> + 'c,
+    sql: impl Into<String>,
+) -> Result<[String; COLUMNS], QueryError> {
+    let items: Vec<_> = fetch(connection, sql.into()).try_collect().await?;
+    let row = items.iter().find_map(|item| if let Item::Row(row) = item { Some(row.values()) } else { None });
+    let texts: Vec<_> = row.transpose()?.iter().flatten().map(jobgrid_model::template::to_text).collect();
+    texts.try_into().map_err(|_| "the database gave an unexpected answer".to_owned().into())
 }

@@ -13,7 +13,9 @@ const BASE64_LINES: [usize; 2] = [64, 76];
 const SHORTEST_BASE64_PIECE: usize = 6;
 
 pub(super) fn of(secret: &str) -> Vec<String> {
-    let mut forms = vec![secret.to_owned(), secret.replace('\'', "''")];
+    // As a statement that a database quotes in an error may hold it.
+    let in_sql = secret.replace('\'', "''");
+    let mut forms = vec![secret.to_owned(), in_sql.replace('\\', r"\134"), in_sql, hex::encode(secret)];
     forms.extend(secret.lines().map(|line| line.trim().to_owned()));
     forms.extend(in_urls(secret));
     forms.extend(in_json(secret));

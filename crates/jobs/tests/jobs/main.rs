@@ -1,7 +1,14 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod connections;
+mod lexer;
 mod logs;
 mod masking;
 mod processes;
 mod scripts;
+mod sql_results;
+mod sql_stops;
+mod sql_transactions;
+mod sql_types;
+mod sql_values;
 mod support;

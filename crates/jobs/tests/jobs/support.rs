@@ -7,8 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use jobgrid_jobs::{Job, Mask, Outcome, Source};
-use jobgrid_model::{Env, RunId, Status, Values, jobs, template::Scope};
+use jobgrid_jobs::{Fence, Job, Mask, Outcome, Source};
+use jobgrid_model::{Env, RunId, Status, Values, api::ConnectionKind, jobs, template::Scope};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -29,6 +29,33 @@ impl Attempt {
         fs::create_dir(folder.path().join("work")).unwrap();
         let (params, env, mask, stop) = Default::default();
         Self { folder, params, env, source: None, mask, stop }
+    }
+
+    pub fn on(url: &str) -> Self {
+        Self { source: Some(Source::new(url, &Fence::default()).unwrap()), ..Self::new() }
+    }
+
+    /// On a new, empty database, if there is a server of that kind.
+    pub async fn on_new(kind: ConnectionKind) -> Option<Self> {
+        Some(match kind {
+            ConnectionKind::Postgres => Self::on(&jobgrid_testing::postgres().await?),
+            ConnectionKind::Mysql => Self::on(&jobgrid_testing::mysql().await?),
+            ConnectionKind::Sqlite => {
+                let folder = Self::new().folder;
+                let file = folder.path().join("data.db");
+                fs::write(&file, "").unwrap();
+                Self { folder, ..Self::on(&format!("sqlite://{}", file.display())) }
+            }
+        })
+    }
+
+    /// Another attempt on the same database.
+    pub fn beside(&self) -> Self {
+        Self { source: self.source.clone(), ..Self::new() }
+    }
+
+    pub fn kind(&self) -> ConnectionKind {
+        self.source.as_ref().unwrap().kind()
     }
 
     pub fn param(mut self, name: &str, value: impl Into<Value>) -> Self {
@@ -63,8 +90,23 @@ impl Attempt {
         jobgrid_jobs::run(&script(command), self.job("1")).await
     }
 
+    pub async fn sql(&self, query: &str) -> Outcome {
+        let settings = jobs::Settings::Sql(jobs::sql::Settings { query: query.into() });
+        jobgrid_jobs::run(&settings, self.job("1")).await
+    }
+
+    pub async fn rows(&self, query: &str) -> Value {
+        succeeded(self.sql(query).await)["rows"].take()
+    }
+
+    /// The first column of each row.
+    pub async fn column(&self, query: &str) -> Value {
+        let first = |row: &Value| row.as_object().unwrap().values().next().unwrap().clone();
+        self.rows(query).await.as_array().unwrap().iter().map(first).collect()
+    }
+
     pub fn log(&self) -> String {
-        self.path("logs/1").exists().then(|| fs::read_to_string(self.path("logs/1")).unwrap()).unwrap_or_default()
+        String::from_utf8(fs::read(self.path("logs/1")).unwrap_or_default()).unwrap()
     }
 
     pub async fn logged(&self, text: &str) {
@@ -99,3 +141,26 @@ pub fn failed(outcome: &Outcome, expected: &str) {
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// Unlike `json!`, it keeps every digit.
+pub fn exact(json: &str) -> Value {
+    json.parse().unwrap()
+}
+
+/// Makes a test for each database out of each named function, which takes an [`Attempt`] on an empty one.
+macro_rules! on_every_database {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            crate::support::on_every_database!(@ $test: sqlite Sqlite, postgres Postgres, mysql Mysql);
+        }
+    )*};
+    (@ $test:ident: $($name:ident $kind:ident),*) => {$(
+        #[tokio::test]
+        async fn $name() {
+            if let Some(attempt) = crate::support::Attempt::on_new(jobgrid_model::api::ConnectionKind::$kind).await {
+                super::$test(attempt).await;
+            }
+        }
+    )*};
+}
+pub(crate) use on_every_database;

@@ -1,0 +1,97 @@
+//! A connection's URL, checked and ready to open.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use jobgrid_model::api::ConnectionKind;
+use sqlx::{mysql::MySqlConnectOptions, postgres::PgConnectOptions};
+use tokio::time::timeout;
+
+use super::{Fence, QueryError, Session, mysql, postgres, server::ServerUrl, sqlite};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Names the cause and the fix, and never the URL.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SourceError(String);
+
+/// A database that steps can run on.
+#[derive(Clone)]
+pub struct Source {
+    target: Arc<Target>,
+    passwords: Vec<String>,
+}
+
+enum Target {
+    Sqlite(sqlite::File),
+    Postgres(PgConnectOptions),
+    Mysql(MySqlConnectOptions),
+}
+
+impl Source {
+    /// Checks the URL without connecting.
+    pub fn new(url: &str, fence: &Fence) -> Result<Self, SourceError> {
+        let (target, passwords) = parse(url.trim(), fence).map_err(SourceError)?;
+        Ok(Self { target: Arc::new(target), passwords })
+    }
+
+    pub fn kind(&self) -> ConnectionKind {
+        match *self.target {
+            Target::Sqlite(_) => ConnectionKind::Sqlite,
+            Target::Postgres(_) => ConnectionKind::Postgres,
+            Target::Mysql(_) => ConnectionKind::Mysql,
+        }
+    }
+
+    /// What to mask. For a password that is too short for that, it is the whole URL.
+    pub fn passwords(&self) -> Vec<String> {
+        self.passwords.clone()
+    }
+
+    /// Connects, and gives the product's name and version.
+    pub async fn test(&self) -> Result<String, SourceError> {
+        let mut session = self.connect().await?;
+        let version = self.in_time(session.version()).await;
+        self.in_time(session.close()).await.ok();
+        version
+    }
+
+    pub(crate) async fn connect(&self) -> Result<Box<dyn Session>, SourceError> {
+        match &*self.target {
+            Target::Sqlite(file) => self.in_time(sqlite::connect(file)).await,
+            Target::Postgres(options) => self.in_time(postgres::connect(options)).await,
+            Target::Mysql(options) => self.in_time(mysql::connect(options)).await,
+        }
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, SourceError> {
+        let reason = match timeout(PATIENCE, work).await {
+            Ok(Ok(result)) => return Ok(result),
+            Ok(Err(error)) => error.message,
+            Err(_) => format!("there was no answer in {} seconds; check that it can be reached", PATIENCE.as_secs()),
+        };
+        Err(SourceError(format!("can't connect to {}: {reason}", self.kind().label())))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Source").field(&self.kind()).finish()
+    }
+}
+
+fn parse(url: &str, fence: &Fence) -> Result<(Target, Vec<String>), String> {
+    let (scheme, rest) = url.split_once(':').unwrap_or_default();
+    match scheme.to_ascii_lowercase().as_str() {
+        "sqlite" => Ok((Target::Sqlite(sqlite::File::parse(rest, fence)?), Vec::new())),
+        "postgres" | "postgresql" => {
+            let url = ServerUrl::parse(url, postgres::URL_OPTIONS)?;
+            Ok((Target::Postgres(postgres::options(&url)?), url.passwords()))
+        }
+        "mysql" | "mariadb" => {
+            let url = ServerUrl::parse(url, mysql::URL_OPTIONS)?;
+            Ok((Target::Mysql(mysql::options(&url)?), url.passwords()))
+        }
+        _ => Err("a connection's URL must start with sqlite://, postgres:// or mysql://".to_owned()),
+    }
+}

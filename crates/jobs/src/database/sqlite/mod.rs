@@ -1,0 +1,137 @@
+//! SQLite files.
+
+mod hooks;
+
+use std::path::PathBuf;
+
+use hooks::Hooks;
+use jobgrid_model::{api::ConnectionKind, sql::Dialect};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use sqlx::{
+    Column, ConnectOptions, Connection, Row, Sqlite, SqliteConnection, TypeInfo, ValueRef,
+    error::BoxDynError,
+    sqlite::{SqliteColumn, SqliteConnectOptions, SqliteQueryResult, SqliteRow},
+};
+
+use super::{Driver, Fence, QueryError, Reply, Results, Session, ask, values};
+
+const IN_MEMORY: &str = ":memory:";
+
+pub(super) struct File {
+    /// Absolute, so that SQLite can't read it as a URI. Nothing for a database in memory.
+    path: Option<PathBuf>,
+    is_read_only: bool,
+    fence: Fence,
+}
+
+impl File {
+    /// Takes what follows `sqlite:`.
+    pub fn parse(url: &str, fence: &Fence) -> Result<Self, String> {
+        let (path, options) = url.split_once('?').unwrap_or((url, ""));
+        let path = percent_decode_str(path.strip_prefix("//").unwrap_or(path)).decode_utf8_lossy();
+        let path = (path != IN_MEMORY).then(|| std::path::absolute(&*path)).transpose();
+        let path = path.map_err(|_| "the URL needs a file's path, as in sqlite:///data/shop.db")?;
+        if !matches!(options, "" | "mode=ro" | "mode=rw") {
+            return Err("a SQLite URL takes no option but `mode=ro` or `mode=rw`, and its file must exist".to_owned());
+        }
+        let file = Self { path, is_read_only: options == "mode=ro", fence: fence.clone() };
+        file.check_fence().map(|()| file)
+    }
+
+    fn check_fence(&self) -> Result<(), String> {
+        if self.path.as_ref().is_some_and(|path| self.fence.forbids(path)) {
+            return Err("this file is Jobgrid's own, and no connection may open it; use another".to_owned());
+        }
+        Ok(())
+    }
+}
+
+pub(super) async fn connect(file: &File) -> Result<Box<dyn Session>, QueryError> {
+    // A link may have changed since the connection was saved.
+    file.check_fence()?;
+    if let Some(path) = file.path.as_ref().filter(|path| !path.is_file()) {
+        return Err(format!("there is no file at {}; correct the path, or create the file", path.display()).into());
+    }
+    let options = SqliteConnectOptions::new().filename(file.path.as_deref().unwrap_or(IN_MEMORY.as_ref()));
+    let mut connection = options.read_only(file.is_read_only).disable_statement_logging().connect().await?;
+    let hooks = Hooks::install(&mut connection.lock_handle().await?, file.fence.clone())?;
+    Ok(Box::new(SqliteSession { connection, hooks }))
+}
+
+struct SqliteSession {
+    connection: SqliteConnection,
+    hooks: Hooks,
+}
+
+impl Session for SqliteSession {
+    fn fetch(&mut self, sql: String) -> Results<'_> {
+        let results = super::fetch(&mut self.connection, sql);
+        Box::pin(futures::TryStreamExt::map_err(results, |error| self.hooks.take_refusal().map_or(error, Into::into)))
+    }
+
+    fn version(&mut self) -> Reply<'_, String> {
+        Box::pin(async {
+            // Only reading from a file shows whether it is a database.
+            let [version, _] =
+                ask(&mut self.connection, "SELECT sqlite_version(), count(*) FROM sqlite_schema").await?;
+            Ok(format!("SQLite {version}"))
+        })
+    }
+
+    fn dialect(&mut self) -> Reply<'_, Dialect> {
+        Box::pin(async { Ok(Dialect::of(ConnectionKind::Sqlite)) })
+    }
+
+    /// A transaction that has read can't wait for the right to write; it would fail beside any other writer.
+    fn begin(&self, will_write: bool) -> &'static str {
+        if will_write { "BEGIN IMMEDIATE" } else { "BEGIN" }
+    }
+
+    fn is_in_transaction(&mut self) -> Reply<'_, bool> {
+        Box::pin(async { Ok(hooks::is_in_transaction(&mut self.connection.lock_handle().await?)) })
+    }
+
+    fn close(self: Box<Self>) -> Reply<'static, ()> {
+        Box::pin(async move { Ok(self.connection.close().await?) })
+    }
+
+    fn abort(self: Box<Self>) -> Reply<'static, ()> {
+        let Self { connection, hooks } = *self;
+        drop(hooks);
+        Box::pin(async move { Ok(connection.close().await?) })
+    }
+}
+
+impl Driver for Sqlite {
+    fn count(result: &SqliteQueryResult) -> u64 {
+        result.rows_affected()
+    }
+
+    /// Goes by the value's own type, which need not be its column's.
+    fn decode(row: &SqliteRow, column: &SqliteColumn) -> Result<Option<Value>, BoxDynError> {
+        let at = column.ordinal();
+        let value = row.try_get_raw(at)?;
+        if value.is_null() {
+            return Ok(None);
+        }
+        Ok(Some(match value.type_info().name() {
+            "INTEGER" => row.try_get_unchecked::<i64, _>(at)?.into(),
+            "REAL" => match row.try_get_unchecked::<f64, _>(at)? {
+                f64::INFINITY => "Infinity".into(),
+                f64::NEG_INFINITY => "-Infinity".into(),
+                stored if column.origin().table_column().is_some() => stored.into(),
+                computed => without_noise(computed).into(),
+            },
+            "BLOB" => values::binary(row.try_get_unchecked(at)?),
+            _ => str::from_utf8(row.try_get_unchecked(at)?)?.into(),
+        }))
+    }
+}
+
+/// SQLite has no decimals, so prices add up to 303.96000000000004. A result that misses a number of 12 digits only in
+/// its last bits is taken to be that number. Any other keeps all its digits.
+fn without_noise(computed: f64) -> f64 {
+    let short: f64 = format!("{computed:.11e}").parse().unwrap_or(computed);
+    if short.to_bits().abs_diff(computed.to_bits()) <= 2 { short } else { computed }
+}

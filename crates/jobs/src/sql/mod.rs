@@ -1,0 +1,179 @@
+//! The SQL job: a query's statements, in one transaction where that is possible.
+
+mod plan;
+mod preview;
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
+
+use futures::TryStreamExt;
+use jobgrid_model::{Values, jobs::sql::Settings};
+use plan::{Plan, Planned};
+use preview::Preview;
+use tokio::time::{sleep, timeout};
+
+use crate::{
+    Job, Source,
+    database::{Item, QueryError, Session},
+    log::Log,
+    outcome::Failure,
+};
+
+/// How long a stop waits for a commit that is under way. Breaking it off would leave its result unknown.
+const COMMIT_GRACE: Duration = Duration::from_secs(3);
+/// How long a database gets to stop a statement and to undo its work.
+const LONGEST_CLOSE: Duration = Duration::from_secs(30);
+
+pub(crate) async fn run(
+    settings: &Settings,
+    job: &Job,
+    log: &mut Log<'_>,
+    outputs: &mut Values,
+) -> Result<(), Failure> {
+    let source = job.source.as_ref().ok_or_else(|| "a SQL step needs a connection; choose one".to_owned())?;
+    let mut attempt = Attempt { query: &settings.query, job, log, rows_affected: 0 };
+    let mut result = attempt.in_session(source, true).await;
+    if let Err(Halt::Failed(error)) = &result
+        && error.needs_no_transaction
+    {
+        attempt.log.line(&format!("{error}\nAll was undone, and starts again without a transaction."));
+        attempt.rows_affected = 0;
+        result = attempt.in_session(source, false).await;
+    }
+    match result {
+        Ok(preview) => {
+            *outputs = preview.into_outputs(attempt.rows_affected);
+            Ok(())
+        }
+        Err(Halt::Stopped) => Err(Failure::Stopped),
+        Err(Halt::Failed(error)) => {
+            attempt.log.line(&format!("Error: {error}"));
+            Err(error.message.into())
+        }
+    }
+}
+
+enum Halt {
+    Stopped,
+    Failed(QueryError),
+}
+
+struct Attempt<'a, 'log> {
+    query: &'a str,
+    job: &'a Job,
+    log: &'a mut Log<'log>,
+    rows_affected: u64,
+}
+
+impl Attempt<'_, '_> {
+    async fn in_session(&mut self, source: &Source, may_begin: bool) -> Result<Preview, Halt> {
+        let stop = &self.job.stop;
+        let connected = stop.run_until_cancelled(source.connect()).await.ok_or(Halt::Stopped)?;
+        let mut session = connected.map_err(|error| Halt::Failed(error.to_string().into()))?;
+        let is_committing = AtomicBool::new(false);
+        let stopped = async {
+            stop.cancelled().await;
+            if is_committing.load(Ordering::Relaxed) {
+                sleep(COMMIT_GRACE).await;
+            }
+        };
+        let finished = tokio::select! {
+            biased;
+            () = stopped => None,
+            result = self.run_all(&mut *session, may_begin, &is_committing) => Some(result),
+        };
+        if let Some(result) = finished {
+            timeout(LONGEST_CLOSE, session.close()).await.ok();
+            return result.map_err(Halt::Failed);
+        }
+        self.log.line(&match timeout(LONGEST_CLOSE, session.abort()).await {
+            Ok(Ok(())) => "Stopped.".to_owned(),
+            Ok(Err(error)) => format!("The statement may still be running, since it could not be stopped: {error}"),
+            Err(_) => "The database was told to stop, but has not yet said that it did.".to_owned(),
+        });
+        Err(Halt::Stopped)
+    }
+
+    async fn run_all(
+        &mut self,
+        session: &mut (dyn Session + 'static),
+        may_begin: bool,
+        is_committing: &AtomicBool,
+    ) -> Result<Preview, QueryError> {
+        let dialect = session.dialect().await?;
+        let plan = Plan::new(self.query, dialect, self.job)?;
+        let transaction = plan.transaction().filter(|_| may_begin).unwrap_or_default();
+        let mut preview = Preview::default();
+        let mut may_read_otherwise = false;
+        for (at, planned) in plan.statements.iter().enumerate() {
+            let is_inside = transaction.contains(&at);
+            if is_inside && at == transaction.start {
+                session.execute(session.begin(plan.will_write())).await?;
+            }
+            if may_read_otherwise && planned.has_values() && session.dialect().await? != dialect {
+                return Err(planned.explain("an earlier statement changed how quotes are read".to_owned().into()));
+            }
+            may_read_otherwise |= planned.statement.starts_with("SET RESET");
+            preview = self.run_one(session, planned, at + 1 == plan.statements.len()).await.map_err(|mut error| {
+                // Starting again is harmless only while nothing is committed.
+                error.needs_no_transaction &= is_inside && transaction.start == 0;
+                planned.explain(error)
+            })?;
+            if at + 1 == transaction.end {
+                is_committing.store(true, Ordering::Relaxed);
+                session.execute("COMMIT").await.map_err(|error| format!("the commit failed: {error}"))?;
+            }
+        }
+        if transaction.is_empty() && session.is_in_transaction().await? {
+            let message = "the statements left a transaction open, so its changes were undone; end it with COMMIT";
+            return Err(message.to_owned().into());
+        }
+        Ok(preview)
+    }
+
+    async fn run_one(
+        &mut self,
+        session: &mut dyn Session,
+        planned: &Planned<'_>,
+        is_last: bool,
+    ) -> Result<Preview, QueryError> {
+        self.log.line(&format!("Statement {}: {}", planned.number, planned.summary));
+        let began = Instant::now();
+        let mut preview = if is_last { Preview::keeping_rows() } else { Preview::default() };
+        let mut counted = 0;
+        let mut results = session.fetch(planned.sql.clone());
+        while let Some(item) = results.try_next().await? {
+            match item {
+                Item::Row(row) => preview.add(&*row, &self.job.mask)?,
+                Item::Notice(notice) => self.log.line(&format!("  Notice: {notice}")),
+                Item::End(rows) => {
+                    counted += rows;
+                    preview.end_result();
+                }
+            }
+            // Rows that come without pause must not keep a stop waiting.
+            tokio::task::coop::consume_budget().await;
+        }
+        let did = if planned.statement.changes_rows() {
+            // With RETURNING, MariaDB counts nothing.
+            let changed = counted.max(preview.row_count);
+            self.rows_affected += changed;
+            format!("{} affected", rows(changed))
+        } else if preview.row_count > 0 || planned.statement.is_query() {
+            format!("{} returned", rows(preview.row_count))
+        } else {
+            "Done".to_owned()
+        };
+        self.log.line(&format!("  {did} in {} ms", began.elapsed().as_millis()));
+        if is_last && preview.kept() < preview.row_count {
+            self.log.line(&format!("  The outputs hold only the first {}.", rows(preview.kept())));
+        }
+        Ok(preview)
+    }
+}
+
+fn rows(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "row" } else { "rows" })
+}
