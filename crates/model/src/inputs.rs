@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Step, Values, Workflow, api::StartRun, template, validate::names};
+use crate::{Values, Workflow, api::StartRun, template, validate::names};
 
 /// Refuses what the workflow doesn't take, and gives each parameter its default's type.
 pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, String> {
@@ -21,14 +21,11 @@ pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, Strin
     Ok(start)
 }
 
-/// Lays the parameters that a run was started with over `params`: first those for every step, then `step`'s own.
-pub fn overlay(params: &mut Values, given: &Values, step: Option<&Step>) {
+/// Of the parameters that a run was started with, those that reach one step. `STEP.NAME` wins over `NAME`.
+pub fn for_step(given: &Values, step_id: &str) -> Values {
     let for_all = given.iter().filter(|(name, _)| !name.contains('.')).map(|(name, value)| (name.as_str(), value));
-    let for_step = given.iter().filter_map(|(key, value)| {
-        let (id, name) = key.split_once('.')?;
-        (step?.id == id).then_some((name, value))
-    });
-    params.extend(for_all.chain(for_step).map(|(name, value)| (name.to_owned(), value.clone())));
+    let own = given.iter().filter_map(|(key, value)| Some((key.strip_prefix(step_id)?.strip_prefix('.')?, value)));
+    for_all.chain(own).map(|(name, value)| (name.to_owned(), value.clone())).collect()
 }
 
 fn default_of<'a>(workflow: &'a Workflow, key: &str) -> Result<&'a Value, String> {

@@ -18,6 +18,8 @@ mod status;
 mod workflow;
 
 #[cfg(feature = "server")]
+pub mod access;
+#[cfg(feature = "server")]
 pub mod file;
 #[cfg(feature = "server")]
 pub mod inputs;
@@ -25,6 +27,8 @@ pub mod inputs;
 mod plain;
 #[cfg(feature = "server")]
 mod plan;
+#[cfg(feature = "server")]
+pub mod record;
 #[cfg(feature = "server")]
 pub mod sql;
 #[cfg(feature = "server")]

@@ -1,1 +1,92 @@
-//! Every query on Jobgrid's own database.
+//! Every query on Jobgrid's own database, each written once for SQLite and PostgreSQL.
+//!
+//! [`Store`] is the one entry. It decides nothing about runs, and never sees a password, a token or a secret in the
+//! clear. Queries that take a `User` give only what that user may see.
+
+mod column;
+mod inbox;
+mod open;
+mod page;
+mod runs;
+mod sessions;
+mod sql;
+mod users;
+mod vault;
+mod versions;
+mod workflows;
+
+pub use open::{Location, ServerLock};
+pub use runs::{Batch, Detail, StepChange, UnfinishedRun};
+use sqlx::{Any, AnyPool, Transaction};
+pub use users::{Account, AccountChange};
+pub use vault::{SealedConnection, SealedSecret};
+pub use versions::Version;
+pub use workflows::{Editor, WorkflowHead};
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("there is already a {what} named `{name}`; choose another name")]
+    Taken { what: &'static str, name: String },
+    #[error("the draft has changed since this copy of it was opened")]
+    Stale,
+    #[error("this is the only admin; make someone else an admin first")]
+    LastAdmin,
+    #[error("{0}")]
+    BadPaging(String),
+    #[error("another Jobgrid is already running on this database; stop it first")]
+    InUse,
+    #[error("the database was written by a newer Jobgrid; upgrade this one to open it")]
+    Newer,
+    #[error("the database URL must start with postgres://; leave it out to use SQLite")]
+    UnknownScheme,
+    #[error("Jobgrid's database could not be prepared: {0}")]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("Jobgrid's database failed: {0}")]
+    Database(sqlx::Error),
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl StoreError {
+    /// Reads a broken unique index as a name that is in use.
+    fn or_taken(self, what: &'static str, name: &str) -> Self {
+        match self {
+            Self::Database(sqlx::Error::Database(error)) if error.is_unique_violation() => {
+                Self::Taken { what, name: name.to_owned() }
+            }
+            other => other,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    reader: AnyPool,
+    /// On SQLite this is one connection, so writers take turns here and never meet a locked database.
+    writer: AnyPool,
+    is_sqlite: bool,
+}
+
+impl Store {
+    async fn begin(&self) -> Result<Transaction<'static, Any>> {
+        // A deferred SQLite transaction fails, without waiting, if another process wrote since it first read.
+        Ok(self.writer.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+    }
+
+    /// Fails if the database doesn't answer.
+    pub async fn ping(&self) -> Result<()> {
+        sql::sql!("SELECT count(*) FROM jobgrid_installation").execute(&self.reader).await.map(drop)
+    }
+
+    /// Waits for queries under way, and leaves SQLite's file whole, without a write-ahead log beside it.
+    pub async fn close(&self) {
+        self.reader.close().await;
+        self.writer.close().await;
+    }
+}

@@ -6,7 +6,7 @@ pub const ABOUT: About = About {
     summary: "Puts a message in people's inboxes.",
     uses_connection: false,
     uses_env: false,
-    outputs: &[],
+    outputs: &[("message", "The message, with its values filled in.")],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]

@@ -1,0 +1,80 @@
+//! The end of a turn: store everything that changed, and then act on it.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use jobgrid_model::{RunId, record::Event};
+use jobgrid_store::{Batch, StepChange, StoreError};
+use tokio::sync::oneshot;
+
+use super::Driver;
+use crate::Update;
+
+/// What this turn has changed, and what waits for that to be stored.
+#[derive(Default)]
+pub(super) struct Pending {
+    pub runs: BTreeSet<RunId>,
+    pub steps: BTreeSet<(RunId, usize)>,
+    pub events: Vec<Event>,
+    /// Steps whose jobs are to be spawned, and to be stopped.
+    pub spawns: Vec<(RunId, usize)>,
+    pub stops: Vec<(RunId, usize)>,
+    replies: Vec<Box<dyn FnOnce() + Send + Sync>>,
+}
+
+impl Pending {
+    pub fn after_commit<T: Send + Sync + 'static>(&mut self, reply: oneshot::Sender<T>, answer: T) {
+        self.replies.push(Box::new(move || drop(reply.send(answer))));
+    }
+}
+
+impl Driver {
+    pub(super) async fn commit(&mut self) {
+        let pending = std::mem::take(&mut self.pending);
+        let step_change = |&(run, position): &(RunId, usize)| {
+            let machine = &self.runs[&run];
+            let step = &machine.plan().workflow.steps[position];
+            let record = machine.steps()[position].clone();
+            StepChange { run, position, id: step.id.clone(), job_type: step.job_type, record }
+        };
+        let batch = Batch {
+            runs: pending.runs.iter().map(|run| self.runs[run].run().clone()).collect(),
+            steps: pending.steps.iter().map(step_change).collect(),
+            events: pending.events,
+        };
+        let notices = until_it_answers(|| self.shared.store.commit(&batch)).await;
+
+        for key in pending.stops {
+            self.jobs.get(&key).inspect(|job| job.cancel());
+        }
+        for (run, step) in pending.spawns {
+            self.spawn_job(run, step);
+        }
+        pending.replies.into_iter().for_each(|reply| reply());
+        for ended in batch.runs.iter().filter(|run| run.status.has_ended()) {
+            self.runs.remove(&ended.id);
+            self.watchers.remove(&ended.id).into_iter().flatten().for_each(|watcher| drop(watcher.send(())));
+        }
+
+        let mut changed = pending.runs;
+        changed.extend(pending.steps.into_iter().map(|(run, _)| run));
+        if !changed.is_empty() {
+            self.shared
+                .updates
+                .send(Update { runs: changed.into_iter().collect(), has_notices: notices > 0 }.into())
+                .ok();
+        }
+    }
+}
+
+/// Runs stand still while the database is away or the disk is full, and lose nothing by it.
+pub(super) async fn until_it_answers<T, F: Future<Output = Result<T, StoreError>>>(attempt: impl Fn() -> F) -> T {
+    let mut pause = Duration::from_millis(50);
+    loop {
+        match attempt().await {
+            Ok(answer) => return answer,
+            Err(error) => tracing::error!("runs are on hold: {error}"),
+        }
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(Duration::from_secs(5));
+    }
+}

@@ -1,0 +1,140 @@
+//! Turning a step that starts into work, and stopping that work.
+
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+use jobgrid_jobs::{Job, Outcome};
+use jobgrid_model::{
+    Env, RunId, Status, Values,
+    jobs::{Settings, alert},
+    record::Action,
+    template::{Scope, TemplateError},
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{Driver, Message};
+use crate::{
+    Machine,
+    machine::{Input, failure},
+    vault::Contents,
+};
+
+/// A notice is read in an inbox, and every recipient's list carries it.
+const LONGEST_ALERT: usize = 20_000;
+
+impl Driver {
+    /// Whether there was a step to take a free slot.
+    pub(super) fn fill_a_slot(&mut self) -> bool {
+        let vault = self.shared.vault.contents();
+        let limit_of = |name: &str| vault.connections.get(name).map_or(1, |connection| connection.max_steps as usize);
+        let Some((lane, run, step)) = self.slots.take(limit_of) else { return false };
+        if self.runs.get(&run).is_some_and(|machine| machine.is_offered(step)) {
+            self.feed(run, Input::Start(step));
+        } else {
+            self.slots.release(&lane);
+        }
+        true
+    }
+
+    pub(super) fn launch(&mut self, run: RunId, step: usize) {
+        let plan = self.runs[&run].plan().clone();
+        match &plan.steps[step].settings {
+            Settings::Alert(settings) => {
+                let outcome = self.send_alert(run, step, settings).unwrap_or_else(failure);
+                // Ahead of any cancel: the notice and the step's success are one.
+                self.inputs.push_front((run, Input::Finished(step, outcome)));
+            }
+            Settings::Workflow(_) => self.calls.push_back((run, step)),
+            _ => {
+                self.jobs.insert((run, step), CancellationToken::new());
+                self.pending.spawns.push((run, step));
+            }
+        }
+    }
+
+    pub(super) fn stop(&mut self, run: RunId, step: usize) {
+        match self.runs[&run].steps()[step].child_run {
+            Some(child) => self.inputs.push_back((child, Input::Cancel(format!("stopped with execution {run}")))),
+            None => self.pending.stops.push((run, step)),
+        }
+    }
+
+    pub(super) fn spawn_job(&self, run: RunId, step: usize) {
+        let plan = self.runs[&run].plan().clone();
+        let job = self.job(run, step);
+        let driver = self.sender.clone();
+        tokio::spawn(async move {
+            let outcome = match job {
+                Ok(job) => AssertUnwindSafe(jobgrid_jobs::run(&plan.steps[step].settings, job))
+                    .catch_unwind()
+                    .await
+                    .unwrap_or_else(|_| failure("the step met a fault in Jobgrid; the server's log has the details")),
+                Err(error) => failure(error),
+            };
+            driver.send(Message::Finished { run, step, outcome }).ok();
+        });
+    }
+
+    pub(super) fn finish_job(&mut self, run: RunId, step: usize, mut outcome: Outcome) {
+        self.jobs.remove(&(run, step));
+        self.slots.release(&self.runs[&run].plan().workflow.steps[step].connection);
+        if outcome.status == Status::Killed {
+            // The machine knows why it stopped a step. With no reason of its own, that was a shutdown.
+            outcome.error = None;
+        }
+        self.inputs.push_back((run, Input::Finished(step, outcome)));
+    }
+
+    fn job(&self, run: RunId, position: usize) -> Result<Job, String> {
+        let (machine, vault) = (&self.runs[&run], self.shared.vault.contents());
+        let workflow = &machine.plan().workflow;
+        let step = &workflow.steps[position];
+        let scope = scope_with_secrets(machine, position, &vault)?;
+        let mut env = Env::new();
+        if step.job_type.about().uses_env {
+            for (name, template) in workflow.env.iter().chain(&step.env) {
+                env.insert(name.clone(), scope.render(template).map_err(|error| masked(&vault, &error))?);
+            }
+            env.extend(machine.run().origin.inputs.env.clone());
+        }
+        let attempt = machine.steps()[position].attempts.len();
+        Ok(Job {
+            scope,
+            env,
+            source: step.connection.as_deref().map(|name| vault.source(name)).transpose()?,
+            workspace: self.shared.workspaces.join(format!("{run}-{position}-{attempt}")),
+            log: self.shared.log_path(run, position, attempt),
+            mask: vault.mask.clone(),
+            stop: self.jobs[&(run, position)].clone(),
+        })
+    }
+
+    fn send_alert(&mut self, run: RunId, step: usize, settings: &alert::Settings) -> Result<Outcome, String> {
+        let (machine, vault) = (&self.runs[&run], self.shared.vault.contents());
+        let rendered = scope_with_secrets(machine, step, &vault)?.render(&settings.message);
+        let message = vault.mask.text(&rendered.map_err(|error| masked(&vault, &error))?);
+        if message.chars().count() > LONGEST_ALERT {
+            return Err(format!("the message is longer than the limit of {LONGEST_ALERT} characters"));
+        }
+        let alert = Action::Alert { to: settings.to.clone() };
+        self.pending.events.push(machine.event(alert, Some(step), Some(message.clone())));
+        Ok(Outcome {
+            status: Status::Success,
+            error: None,
+            outputs: Values::from_iter([("message".into(), message.into())]),
+        })
+    }
+}
+
+fn scope_with_secrets(machine: &Machine, step: usize, vault: &Contents) -> Result<Scope, String> {
+    let mut scope = machine.scope(step).map_err(|error| error.to_string())?;
+    for name in &machine.plan().steps[step].reads_secrets {
+        let missing = || format!("there is no secret named `{name}`; an admin can add it");
+        scope.set_secret(name, vault.secrets.get(name).ok_or_else(missing)?);
+    }
+    Ok(scope)
+}
+
+fn masked(vault: &Contents, error: &TemplateError) -> String {
+    vault.mask.text(&error.to_string())
+}

@@ -1,0 +1,97 @@
+//! Which steps run: what each ending means for the steps downstream.
+
+use std::collections::VecDeque;
+
+use jobgrid_model::{Graph, Status, When};
+
+use super::{Command, Machine};
+
+/// What a node of the graph has learned from those before it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Node {
+    /// How many of them have not ended.
+    unmet: usize,
+    /// A step upstream whose error is not tolerated.
+    blocked_by: Option<usize>,
+    has_error_upstream: bool,
+}
+
+pub(super) fn nodes(graph: &Graph) -> Vec<Node> {
+    (0..graph.node_count()).map(|node| Node { unmet: graph.before(node).count(), ..Node::default() }).collect()
+}
+
+impl Machine {
+    /// Starts from the steps that wait for nothing. After a crash this also passes over those that have ended.
+    pub(super) fn release_roots(&mut self) {
+        let roots = (0..self.nodes.len()).filter(|&node| self.nodes[node].unmet == 0).collect();
+        self.release(roots);
+    }
+
+    /// Takes nodes that wait for nothing more, and goes on through every one that needs no attempt. Each node of a run
+    /// is passed once.
+    pub(super) fn release(&mut self, mut free: VecDeque<usize>) {
+        if self.run.stopping_as.is_some() {
+            return;
+        }
+        let plan = self.plan.clone();
+        while let Some(node) = free.pop_front() {
+            let mut passed_on = self.nodes[node];
+            if plan.graph.is_step(node) {
+                if self.steps[node].status == Status::Queued {
+                    self.decide(node);
+                }
+                match self.steps[node].status {
+                    Status::Error if plan.workflow.steps[node].continue_on_failure => {
+                        passed_on.has_error_upstream = true
+                    }
+                    Status::Error => passed_on = Node { blocked_by: Some(node), has_error_upstream: true, ..passed_on },
+                    status if status.has_ended() => {}
+                    _ => continue,
+                }
+            }
+            let mut freed = Vec::new();
+            for next in plan.graph.after(node) {
+                let state = &mut self.nodes[next];
+                state.unmet -= 1;
+                state.blocked_by = state.blocked_by.or(passed_on.blocked_by);
+                state.has_error_upstream |= passed_on.has_error_upstream;
+                freed.extend((state.unmet == 0).then_some(next));
+            }
+            // When slots are short, steps start in the order that they are listed.
+            freed.sort_unstable();
+            free.extend(freed);
+        }
+    }
+
+    fn decide(&mut self, step: usize) {
+        match self.reason_to_skip(step) {
+            Ok(None) => self.ready.push_back(step),
+            Ok(Some(reason)) => self.end_step(step, Status::Skipped, Some(reason)),
+            Err(error) => self.end_step(step, Status::Error, Some(format!("its `if` failed: {error}"))),
+        }
+    }
+
+    fn reason_to_skip(&self, position: usize) -> Result<Option<String>, jobgrid_model::template::TemplateError> {
+        let (steps, node) = (&self.plan.workflow.steps, self.nodes[position]);
+        Ok(match (steps[position].when, node.blocked_by, &steps[position].condition) {
+            (When::Success, Some(failed), _) => Some(format!("`{}` failed before it", steps[failed].id)),
+            (When::Failure, _, _) if !node.has_error_upstream => Some("nothing failed before it".to_owned()),
+            (_, _, Some(condition)) if !self.holds(position, condition)? => Some(format!("`{condition}` is not true")),
+            _ => None,
+        })
+    }
+
+    /// Gives a step its final status.
+    pub(super) fn end_step(&mut self, step: usize, status: Status, reason: Option<String>) {
+        if status == Status::Error {
+            self.raise_first_error(Some(step), reason.as_deref().unwrap_or_default());
+        }
+        let record = &mut self.steps[step];
+        record.status = status;
+        record.reason = reason;
+        record.retry_at = None;
+        record.ended_at = Some(self.now);
+        self.run.counts.add(status, 1);
+        self.commands.push(Command::SaveStep(step));
+    }
+}

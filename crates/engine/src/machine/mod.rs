@@ -1,0 +1,299 @@
+//! One run as a pure state machine: `(state, input, now) → (state, commands)`.
+//!
+//! It reads no clock and does no I/O. Whoever drives it must store what the `Save…` and `Raise` commands name before
+//! acting on `Launch` or `Stop`. What is stored is then enough for [`Machine::recover`] to carry on after any crash.
+
+mod attempts;
+mod flow;
+mod scope;
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    sync::Arc,
+};
+
+pub use attempts::INTERRUPTED;
+pub(crate) use attempts::failure;
+use jobgrid_jobs::Outcome;
+use jobgrid_model::{
+    Plan, RunId, Status, Timestamp,
+    api::StepCounts,
+    record::{Action, Event, RunOrigin, RunRecord, StepRecord},
+};
+
+/// Steps are named by their position in the plan.
+#[derive(Debug)]
+pub enum Input {
+    /// The run may go ahead.
+    Begin,
+    /// The run must wait for an earlier one.
+    Hold,
+    /// The run won't happen, for this reason.
+    Skip(String),
+    /// An offered step has its slot.
+    Start(usize),
+    /// A Job Workflow step now waits for this run.
+    Called(usize, RunId),
+    Finished(usize, Outcome),
+    /// The time that [`Machine::next_wake`] gave has come.
+    Wake,
+    /// With the reason to record.
+    Cancel(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// The step can start; answer with `Start` when there is room for it.
+    Offer(usize),
+    /// Do the step's work, and answer with `Finished`.
+    Launch(usize),
+    /// End the step's work, and answer with `Finished` once it has ended.
+    Stop(usize),
+    SaveStep(usize),
+    SaveRun,
+    Raise(Event),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Timer {
+    RunTimeout,
+    StepTimeout(usize),
+    Retry(usize),
+}
+
+/// Where a step is between its stored statuses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Idle,
+    Offered,
+    Working,
+    /// Past its timeout, and told to stop.
+    Overdue,
+}
+
+#[derive(Debug)]
+pub struct Machine {
+    plan: Arc<Plan>,
+    run: RunRecord,
+    steps: Vec<StepRecord>,
+    phases: Vec<Phase>,
+    nodes: Vec<flow::Node>,
+    /// Steps that only `max_parallel` holds back.
+    ready: VecDeque<usize>,
+    /// Steps that are offered or working.
+    under_way: usize,
+    timers: BTreeSet<(Timestamp, Timer)>,
+    /// Whether the run's one error notice has gone out.
+    has_raised_error: bool,
+    /// The input being handled: its time, and the commands so far.
+    now: Timestamp,
+    commands: Vec<Command>,
+}
+
+impl Machine {
+    /// A run that has been accepted. Its first input is `Begin`, `Hold` or `Skip`.
+    pub fn new(plan: Arc<Plan>, id: RunId, origin: RunOrigin, now: Timestamp) -> Self {
+        let run = RunRecord {
+            id,
+            origin: origin.into(),
+            status: Status::Waiting,
+            stopping_as: None,
+            error: None,
+            started_at: now,
+            ended_at: None,
+            counts: StepCounts::default(),
+        };
+        let steps = vec![StepRecord::default(); plan.steps.len()];
+        Self::assemble(plan, run, steps, now)
+    }
+
+    /// Picks a run up from what was stored. Attempts that were running have been interrupted.
+    pub fn recover(plan: Arc<Plan>, run: RunRecord, steps: Vec<StepRecord>, now: Timestamp) -> (Self, Vec<Command>) {
+        let mut machine = Self::assemble(plan, run, steps, now);
+        if machine.run.status != Status::Waiting {
+            machine.set_run_timeout();
+            let interrupted: Vec<usize> =
+                (0..machine.steps.len()).filter(|&step| machine.resume_attempt(step)).collect();
+            machine.release_roots();
+            for step in interrupted {
+                machine.finish_attempt(step, failure(INTERRUPTED));
+            }
+        }
+        let commands = machine.settle();
+        (machine, commands)
+    }
+
+    fn assemble(plan: Arc<Plan>, mut run: RunRecord, steps: Vec<StepRecord>, now: Timestamp) -> Self {
+        run.counts = StepCounts { total: steps.len() as u32, ..StepCounts::default() };
+        steps.iter().for_each(|step| run.counts.add(step.status, 1));
+        Self {
+            phases: vec![Phase::Idle; steps.len()],
+            nodes: flow::nodes(&plan.graph),
+            ready: VecDeque::new(),
+            under_way: 0,
+            timers: BTreeSet::new(),
+            has_raised_error: run.counts.error > 0 || run.stopping_as == Some(Status::Error),
+            now,
+            commands: Vec::new(),
+            plan,
+            run,
+            steps,
+        }
+    }
+
+    /// An input that no longer applies, such as a `Start` after a cancel, does nothing.
+    pub fn handle(&mut self, input: Input, now: Timestamp) -> Vec<Command> {
+        // A clock that is set back must not give a step a negative duration.
+        self.now = self.now.max(now);
+        if self.run.status.has_ended() {
+            return Vec::new();
+        }
+        match input {
+            Input::Begin if self.run.status == Status::Waiting => {
+                self.run.status = Status::Queued;
+                self.commands.push(Command::SaveRun);
+                self.release_roots();
+            }
+            Input::Begin => {}
+            Input::Hold => self.commands.push(Command::SaveRun),
+            Input::Skip(reason) => self.stop_run(Status::Skipped, reason),
+            Input::Start(step) => self.start_attempt(step),
+            Input::Called(step, child) => self.wait_for_child(step, child),
+            Input::Finished(step, outcome) => self.finish_attempt(step, outcome),
+            Input::Wake => self.fire_timers(),
+            Input::Cancel(reason) => self.stop_run(Status::Killed, reason),
+        }
+        self.settle()
+    }
+
+    pub fn next_wake(&self) -> Option<Timestamp> {
+        self.timers.first().map(|&(at, _)| at)
+    }
+
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.plan
+    }
+
+    pub fn run(&self) -> &RunRecord {
+        &self.run
+    }
+
+    pub fn steps(&self) -> &[StepRecord] {
+        &self.steps
+    }
+
+    pub fn is_offered(&self, step: usize) -> bool {
+        self.phases[step] == Phase::Offered
+    }
+
+    /// Whether the step has an attempt under way that has not been told to stop.
+    pub fn is_working(&self, step: usize) -> bool {
+        self.phases[step] == Phase::Working && self.run.stopping_as.is_none()
+    }
+
+    pub fn event(&self, action: Action, step: Option<usize>, message: Option<String>) -> Event {
+        let step = step.map(|step| self.plan.workflow.steps[step].id.clone());
+        Event { at: self.now, workflow: self.run.origin.workflow, run: self.run.id, action, step, message }
+    }
+
+    /// Offers what `max_parallel` now has room for, and ends the run if its last step has ended.
+    fn settle(&mut self) -> Vec<Command> {
+        let max_parallel = self.run.origin.inputs.max_parallel.or(self.plan.workflow.max_parallel);
+        while self.under_way < max_parallel.map_or(usize::MAX, |steps| steps as usize)
+            && let Some(step) = self.ready.pop_front()
+        {
+            self.set_phase(step, Phase::Offered);
+            self.commands.push(Command::Offer(step));
+        }
+        if self.run.counts.executed + self.run.counts.skipped == self.run.counts.total {
+            self.end_run();
+        }
+        std::mem::take(&mut self.commands)
+    }
+
+    fn set_phase(&mut self, step: usize, phase: Phase) {
+        self.under_way -= usize::from(self.phases[step] != Phase::Idle);
+        self.under_way += usize::from(phase != Phase::Idle);
+        self.phases[step] = phase;
+    }
+
+    fn set_run_timeout(&mut self) {
+        if let (Status::Running, None, Some(timeout)) =
+            (self.run.status, self.run.stopping_as, self.plan.workflow.timeout)
+        {
+            self.timers.insert((self.run.started_at + timeout.0, Timer::RunTimeout));
+        }
+    }
+
+    fn fire_timers(&mut self) {
+        while self.next_wake().is_some_and(|at| at <= self.now)
+            && let Some((_, timer)) = self.timers.pop_first()
+        {
+            match timer {
+                Timer::Retry(step) => self.ready.push_back(step),
+                Timer::StepTimeout(step) => {
+                    self.set_phase(step, Phase::Overdue);
+                    self.commands.push(Command::Stop(step));
+                }
+                Timer::RunTimeout => {
+                    let reason = attempts::timed_out("the run", self.plan.workflow.timeout);
+                    self.raise_first_error(None, &reason);
+                    self.stop_run(Status::Error, reason);
+                }
+            }
+        }
+    }
+
+    fn stop_run(&mut self, ending: Status, reason: String) {
+        if self.run.stopping_as.is_some() {
+            return;
+        }
+        self.run.stopping_as = Some(ending);
+        self.run.error = Some(reason.clone());
+        self.commands.push(Command::SaveRun);
+        self.timers.clear();
+        self.ready.clear();
+        for step in 0..self.steps.len() {
+            match self.phases[step] {
+                Phase::Working => self.commands.push(Command::Stop(step)),
+                Phase::Overdue => {}
+                Phase::Idle | Phase::Offered if self.steps[step].status.has_ended() => {}
+                Phase::Idle | Phase::Offered => {
+                    let status = if self.steps[step].attempts.is_empty() { Status::Skipped } else { Status::Killed };
+                    self.set_phase(step, Phase::Idle);
+                    self.end_step(step, status, Some(reason.clone()));
+                }
+            }
+        }
+    }
+
+    fn end_run(&mut self) {
+        let steps = || self.plan.workflow.steps.iter().zip(&self.steps);
+        let failed = || steps().filter(|(_, record)| record.status == Status::Error);
+        let fatal = failed().filter(|(step, _)| !step.continue_on_failure).min_by_key(|(_, record)| record.ended_at);
+        let fell_short = steps().find(|(_, record)| matches!(record.status, Status::Error | Status::PartialSuccess));
+        let (status, cause) = match (self.run.stopping_as, fatal, fell_short) {
+            (Some(ending), _, _) => (ending, None),
+            (None, Some(cause), _) => (Status::Error, Some(cause)),
+            (None, None, Some(cause)) => (Status::PartialSuccess, Some(cause)),
+            (None, None, None) => (Status::Success, None),
+        };
+        let message = cause.and_then(|(_, record)| record.reason.clone());
+        let step = cause.map(|(step, _)| step.id.clone());
+        if let (Status::Error, Some(step), Some(message)) = (status, &step, &message) {
+            self.run.error = Some(format!("step `{step}` failed: {message}"));
+        }
+        self.run.status = status;
+        self.run.ended_at = Some(self.now);
+        self.timers.clear();
+        let ended = Event { step, ..self.event(Action::Ended(status), None, message) };
+        self.commands.extend([Command::SaveRun, Command::Raise(ended)]);
+    }
+
+    fn raise_first_error(&mut self, step: Option<usize>, message: &str) {
+        if !std::mem::replace(&mut self.has_raised_error, true) {
+            self.commands.push(Command::Raise(self.event(Action::FirstError, step, Some(message.to_owned()))));
+        }
+    }
+}

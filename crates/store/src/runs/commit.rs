@@ -1,0 +1,126 @@
+//! The engine's one write: the changes of many runs, together.
+
+use jobgrid_model::{
+    JobType, RunId,
+    record::{Event, RunRecord, StepRecord},
+};
+
+use crate::{
+    Result, Store,
+    column::json,
+    inbox,
+    sql::{Sql, sql},
+};
+
+/// Each size of statement is prepared once, and a connection keeps a hundred statements.
+pub(crate) const ROWS_PER_INSERT: usize = 16;
+
+/// Each run and each step appears at most once.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub runs: Vec<RunRecord>,
+    pub steps: Vec<StepChange>,
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug)]
+pub struct StepChange {
+    pub run: RunId,
+    pub position: usize,
+    pub id: String,
+    pub job_type: JobType,
+    pub record: StepRecord,
+}
+
+impl Store {
+    /// Stores all of the batch or none, durably, and gives the number of notices that it made. Storing a batch again
+    /// changes nothing, so a commit whose answer was lost can be repeated.
+    pub async fn commit(&self, batch: &Batch) -> Result<u64> {
+        let runs = batch.runs.chunks(ROWS_PER_INSERT).map(upsert_runs);
+        let mut statements: Vec<Sql> = runs.chain(batch.steps.chunks(ROWS_PER_INSERT).map(upsert_steps)).collect();
+        // One step ending and the next starting is the commonest batch, and one statement is its own transaction.
+        if batch.events.is_empty() && statements.len() <= 1 {
+            if let Some(statement) = statements.pop() {
+                statement.execute(&self.writer).await?;
+            }
+            return Ok(0);
+        }
+        let mut transaction = self.begin().await?;
+        for statement in statements {
+            statement.execute(&mut *transaction).await?;
+        }
+        let notices = inbox::raise(&mut transaction, &batch.events).await?;
+        transaction.commit().await?;
+        Ok(notices)
+    }
+}
+
+fn upsert_runs(runs: &[RunRecord]) -> Sql {
+    let row = |run: &RunRecord| {
+        let (origin, counts) = (&run.origin, run.counts);
+        sql!(
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            run.id,
+            origin.workflow,
+            origin.version,
+            origin.method,
+            &origin.executed_by,
+            origin.date,
+            origin.parent.map(|(run, _)| run),
+            origin.parent.map(|(_, step)| step),
+            origin.repeats,
+            origin.automatic_restarts,
+            &origin.idempotency_key,
+            json(&origin.inputs),
+            run.status,
+            run.stopping_as,
+            &run.error,
+            run.started_at,
+            run.ended_at,
+            counts.total,
+            counts.success,
+            counts.partial_success,
+            counts.error,
+            counts.killed,
+            counts.skipped,
+        )
+    };
+    sql!(
+        "INSERT INTO runs (id, workflow_id, version_id, method, executed_by, run_date, parent_run, parent_step, repeats,
+            automatic_restarts, idempotency_key, inputs, status, stopping_as, error, started_at, ended_at,
+            total, success, partial_success, failed, killed, skipped)
+         VALUES ?
+         ON CONFLICT (id) DO UPDATE SET status = excluded.status, stopping_as = excluded.stopping_as,
+            error = excluded.error, started_at = excluded.started_at, ended_at = excluded.ended_at,
+            success = excluded.success, partial_success = excluded.partial_success, failed = excluded.failed,
+            killed = excluded.killed, skipped = excluded.skipped",
+        Sql::list(runs.iter().map(row)),
+    )
+}
+
+fn upsert_steps(steps: &[StepChange]) -> Sql {
+    let row = |StepChange { run, position, id, job_type, record }: &StepChange| {
+        sql!(
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            run,
+            position,
+            id,
+            job_type,
+            record.status,
+            record.ended_at,
+            &record.reason,
+            record.retry_at,
+            record.child_run,
+            json(&record.attempts),
+            json(&record.outputs),
+        )
+    };
+    sql!(
+        "INSERT INTO steps (run_id, position, name, job_type, status, ended_at, reason, retry_at, child_run, attempts, outputs)
+         VALUES ?
+         ON CONFLICT (run_id, position) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at,
+            reason = excluded.reason, retry_at = excluded.retry_at, child_run = excluded.child_run,
+            attempts = excluded.attempts, outputs = excluded.outputs",
+        Sql::list(steps.iter().map(row)),
+    )
+}

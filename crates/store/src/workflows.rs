@@ -1,0 +1,262 @@
+//! Workflows and their drafts.
+
+use chrono::Utc;
+use jobgrid_model::{
+    Graph, Role, UserId, VersionId, Workflow, WorkflowId,
+    access::Standing,
+    api::{List, Paging, RecentRun, User, WorkflowDetail, WorkflowFilter, WorkflowRights, WorkflowSummary},
+};
+
+use crate::{
+    Result, Store, StoreError,
+    column::{Row, json},
+    sql::{Sql, sql},
+};
+
+/// Enough of a workflow to decide a request and to start a run.
+#[derive(Clone, Debug)]
+pub struct WorkflowHead {
+    pub id: WorkflowId,
+    pub name: String,
+    pub published: Option<VersionId>,
+    pub may: WorkflowRights,
+}
+
+/// Who changes a workflow: a user, or someone at the server's own command line.
+#[derive(Clone, Copy, Debug)]
+pub struct Editor<'a> {
+    pub name: &'a str,
+    pub user: Option<(UserId, Role)>,
+}
+
+impl<'a> From<&'a User> for Editor<'a> {
+    fn from(user: &'a User) -> Self {
+        Self { name: &user.name, user: Some((user.id, user.role)) }
+    }
+}
+
+impl Store {
+    pub async fn create_workflow(&self, draft: &Workflow, by: Editor<'_>) -> Result<WorkflowId> {
+        sql!(
+            "INSERT INTO workflows (name, folded_name, description, folded_description, steps, shape, updated_by,
+                updated_at, draft, private, created_by)
+             VALUES (?, ?, ?) RETURNING id",
+            draft_columns(draft, by),
+            by.user.is_some_and(|(_, role)| role == Role::Viewer),
+            by.user.map(|(id, _)| id),
+        )
+        .one(&self.writer, |row| row.get("id"))
+        .await
+        .map_err(|error| error.or_taken("workflow", &draft.name))
+    }
+
+    /// Replaces the draft, if it is still at `revision`. Saving what is already there changes nothing.
+    pub async fn save_draft(
+        &self,
+        id: WorkflowId,
+        revision: Option<i64>,
+        draft: &Workflow,
+        by: Editor<'_>,
+    ) -> Result<()> {
+        let text = definition_text(draft);
+        let mut transaction = self.begin().await?;
+        let current = lock_draft(&mut transaction, id, None).await?;
+        if current.get::<String>("name")? == draft.name && current.get::<String>("draft")? == text {
+            return Ok(());
+        }
+        if revision.is_some_and(|revision| current.get::<i64>("revision").ok() != Some(revision)) {
+            return Err(StoreError::Stale);
+        }
+        sql!(
+            "UPDATE workflows SET
+                (name, folded_name, description, folded_description, steps, shape, updated_by, updated_at, draft) = (?),
+                revision = revision + 1,
+                unpublished_changes = 1 - (SELECT count(*) FROM versions v WHERE v.id = published_version AND v.definition = ?)
+             WHERE id = ?",
+            draft_columns(draft, by),
+            text,
+            id,
+        )
+        .execute(&mut *transaction)
+        .await
+        .map_err(|error| error.or_taken("workflow", &draft.name))?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Frees its name. Its runs stay, and those under way carry on.
+    pub async fn delete_workflow(&self, id: WorkflowId) -> Result<()> {
+        sql!("UPDATE workflows SET deleted_at = ? WHERE id = ?", Utc::now(), id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn workflow_head(&self, name: &str, caller: &User) -> Result<Option<WorkflowHead>> {
+        let head = |row: &Row| {
+            Ok(WorkflowHead {
+                id: row.get("id")?,
+                name: row.get("name")?,
+                published: row.optional("published_version")?,
+                may: rights(row, caller)?,
+            })
+        };
+        sql!("SELECT ? FROM workflows w WHERE w.name = ? AND ?", head_columns(caller), name, visible_to(caller))
+            .first(&self.reader, head)
+            .await
+    }
+
+    /// A workflow by its name, whoever may see it, with its published version.
+    pub async fn find_workflow(&self, name: &str) -> Result<Option<(WorkflowId, Option<VersionId>)>> {
+        sql!("SELECT id, published_version FROM workflows WHERE name = ? AND deleted_at IS NULL", name)
+            .first(&self.reader, |row| Ok((row.get("id")?, row.optional("published_version")?)))
+            .await
+    }
+
+    pub async fn workflow_detail(&self, id: WorkflowId, caller: &User) -> Result<WorkflowDetail> {
+        let detail = |row: &Row| {
+            let may = rights(row, caller)?;
+            let shows_draft = may.edit || row.optional::<u32>("number")?.is_none();
+            Ok(WorkflowDetail {
+                id,
+                definition: definition(row, if shows_draft { "draft" } else { "definition" })?,
+                revision: row.get("revision")?,
+                version: row.optional("number")?,
+                unpublished_changes: shows_draft && row.get("unpublished_changes")?,
+                created_by: row.get("creator")?,
+                updated_by: row.get("updated_by")?,
+                updated_at: row.get("updated_at")?,
+                may,
+            })
+        };
+        sql!("SELECT w.draft, v.definition, w.revision, ? WHERE w.id = ?", listed_columns(caller), id)
+            .one(&self.reader, detail)
+            .await
+    }
+
+    pub async fn workflows(
+        &self,
+        caller: &User,
+        filter: &WorkflowFilter,
+        paging: &Paging,
+    ) -> Result<List<WorkflowSummary>> {
+        let matching = filter.search.as_deref().map(|text| {
+            sql!("AND (? OR ?)", Sql::contains("w.folded_name", text), Sql::contains("w.folded_description", text))
+        });
+        let select = sql!(
+            "SELECT w.description, w.steps, w.shape, ? WHERE ? ?",
+            listed_columns(caller),
+            visible_to(caller),
+            matching.unwrap_or_default(),
+        );
+        let mut list = self.page(select, "w.id", paging, |row| summary(row, caller)).await?;
+        self.add_recent_runs(&mut list.items).await?;
+        Ok(list)
+    }
+
+    async fn add_recent_runs(&self, workflows: &mut [WorkflowSummary]) -> Result<()> {
+        let ids: Vec<WorkflowId> = workflows.iter().filter(|workflow| workflow.may.see_runs).map(|w| w.id).collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        // Finding each tenth-newest run first keeps the join to ten index entries a workflow.
+        let rows = sql!(
+            "SELECT r.workflow_id, r.id, r.status, r.started_at FROM workflows w JOIN runs r ON r.workflow_id = w.id
+                AND r.id >= coalesce((SELECT id FROM runs WHERE workflow_id = w.id ORDER BY id DESC LIMIT 1 OFFSET 9), 0)
+             WHERE w.id IN (?) ORDER BY r.id DESC",
+            Sql::list(ids),
+        );
+        for row in rows.rows(&self.reader).await? {
+            let id: WorkflowId = row.get("workflow_id")?;
+            let run = RecentRun { id: row.get("id")?, status: row.get("status")?, started_at: row.get("started_at")? };
+            if let Ok(position) = workflows.binary_search_by(|workflow| id.cmp(&workflow.id)) {
+                workflows[position].recent.push(run);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads the workflow's row, and keeps other writers from it until the transaction ends.
+pub(crate) async fn lock_draft(on: &mut sqlx::AnyConnection, id: WorkflowId, revision: Option<i64>) -> Result<Row> {
+    // SQLite has no FOR UPDATE; an update that changes nothing takes the lock on both databases.
+    let locking = sql!(
+        "UPDATE workflows SET revision = revision WHERE id = ? AND deleted_at IS NULL ?
+         RETURNING name, draft, revision, unpublished_changes, published_version",
+        id,
+        Sql::optional("AND revision = ?", revision),
+    );
+    locking.rows(on).await?.pop().ok_or(StoreError::Stale)
+}
+
+/// The name is left out: it lives in the workflow's own row, so that a rename needs no new version.
+pub(crate) fn definition_text(workflow: &Workflow) -> String {
+    json(&Workflow { name: String::new(), ..workflow.clone() })
+}
+
+pub(crate) fn definition(row: &Row, column: &str) -> Result<Workflow> {
+    Ok(Workflow { name: row.get("name")?, ..row.json(column)? })
+}
+
+/// 1 if the caller is an expert of the workflow `w`, and otherwise 0.
+pub(crate) fn is_expert(caller: &User) -> Sql {
+    sql!("(SELECT count(*) FROM experts x WHERE x.workflow_id = w.id AND x.user_id = ?)", caller.id)
+}
+
+fn visible_to(caller: &User) -> Sql {
+    let allowed = match caller.role {
+        Role::Admin => sql!("TRUE"),
+        Role::Author => sql!("w.private = 0 OR w.created_by = ?", caller.id),
+        Role::Viewer => sql!("w.created_by = ? OR ? = 1", caller.id, is_expert(caller)),
+    };
+    sql!("w.deleted_at IS NULL AND (?)", allowed)
+}
+
+fn draft_columns(draft: &Workflow, by: Editor<'_>) -> Sql {
+    sql!(
+        "?, ?, ?, ?, ?, ?, ?, ?, ?",
+        &draft.name,
+        draft.name.to_lowercase(),
+        &draft.description,
+        draft.description.to_lowercase(),
+        draft.steps.len(),
+        Graph::new(draft).shape(),
+        by.name,
+        Utc::now(),
+        definition_text(draft),
+    )
+}
+
+fn head_columns(caller: &User) -> Sql {
+    sql!("w.id, w.name, w.published_version, w.private, w.created_by, ? AS is_expert", is_expert(caller))
+}
+
+fn listed_columns(caller: &User) -> Sql {
+    sql!(
+        "?, v.number, w.unpublished_changes, w.updated_by, w.updated_at, coalesce(u.name, w.updated_by) AS creator
+         FROM workflows w LEFT JOIN versions v ON v.id = w.published_version LEFT JOIN users u ON u.id = w.created_by",
+        head_columns(caller),
+    )
+}
+
+fn rights(row: &Row, caller: &User) -> Result<WorkflowRights> {
+    let standing = Standing {
+        role: caller.role,
+        is_creator: row.optional("created_by")? == Some(caller.id),
+        is_expert: row.get("is_expert")?,
+    };
+    Ok(standing.rights(row.get("private")?, row.optional::<VersionId>("published_version")?.is_some()))
+}
+
+fn summary(row: &Row, caller: &User) -> Result<WorkflowSummary> {
+    let may = rights(row, caller)?;
+    Ok(WorkflowSummary {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        description: row.get("description")?,
+        steps: row.get("steps")?,
+        shape: row.get("shape")?,
+        created_by: row.get("creator")?,
+        updated_at: row.get("updated_at")?,
+        version: row.optional("number")?,
+        unpublished_changes: may.edit && row.get("unpublished_changes")?,
+        recent: Vec::new(),
+        may,
+    })
+}
