@@ -1,1 +1,16 @@
-//! A visual workflow designer and scheduler for data teams.
+//! The `jobgrid` binary: start-up, sign-in, the REST API and the command line.
+//!
+//! Every permission is checked in `api`, which the pages and the command line call like any other client. [`Server`]
+//! puts the parts together.
+
+mod api;
+mod auth;
+pub mod cli;
+mod failure;
+mod installation;
+mod pages;
+mod sample;
+mod server;
+
+pub use installation::Storage;
+pub use server::{Options, Server};

@@ -82,7 +82,6 @@ impl NewRun {
 #[derive(Clone, Debug, Default)]
 pub struct Update {
     pub runs: Vec<RunId>,
-    pub has_notices: bool,
 }
 
 /// What the driver and its handles both use.

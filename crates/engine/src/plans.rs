@@ -33,7 +33,7 @@ impl Plans {
         if let Some(plan) = self.cache().plans.get(&version) {
             return Ok(plan.clone());
         }
-        let plan = Plan::new(self.store.version(version).await?.definition).map(Arc::new).map_err(|problems| {
+        let plan = Plan::new(self.store.version(version).await?).map(Arc::new).map_err(|problems| {
             EngineError::Invalid(format!("this version of the workflow can't run: {}", problems[0].message))
         })?;
         let mut cache = self.cache();

@@ -23,14 +23,19 @@ pub fn read(text: &str, known: &Known) -> Result<Workflow, Vec<Problem>> {
 
 /// Reads a file that may be a draft with problems.
 pub fn parse(text: &str) -> Result<Workflow, Problem> {
-    if text.len() > limits::WORKFLOW_BYTES {
-        let message = format!("the file is larger than the limit of {} MB", limits::WORKFLOW_BYTES / 1_000_000);
-        return Err(Problem::new(None, "", message));
-    }
+    check_size(text.len())?;
     serde_saphyr::from_str_with_options(text, options()).map_err(|error| Problem {
         line: error.location().map(|location| location.line()),
         ..Problem::new(None, "", describe(&error))
     })
+}
+
+pub fn check_size(bytes: usize) -> Result<(), Problem> {
+    if bytes > limits::WORKFLOW_BYTES {
+        let message = format!("the file is larger than the limit of {} MB", limits::WORKFLOW_BYTES / 1_000_000);
+        return Err(Problem::new(None, "", message));
+    }
+    Ok(())
 }
 
 pub fn write(workflow: &Workflow) -> String {

@@ -10,8 +10,9 @@ use sqlx::AnyConnection;
 use crate::{
     Result, Store,
     column::Row,
-    runs::{ROWS_PER_INSERT, may_restart, restart_columns, standing},
+    runs::{ROWS_PER_INSERT, may_restart, restart_columns},
     sql::{Sql, sql},
+    workflows::standing,
 };
 
 const KINDS: [NoticeKind; 4] = [NoticeKind::Error, NoticeKind::Success, NoticeKind::PartialSuccess, NoticeKind::Alert];
@@ -34,9 +35,8 @@ pub(crate) fn bits(choices: &[Notify]) -> i64 {
     choices.iter().map(kind).map(bit).fold(0, |all, bit| all | bit)
 }
 
-/// Stores events with their notices, and gives the number of notices.
-pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<u64> {
-    let mut notices = 0;
+/// Stores events with their notices.
+pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<()> {
     // Neighbours with the same recipients share their statements, and the notices keep the events' order.
     let groups = events.chunk_by(|a, b| named_recipients(a) == named_recipients(b));
     for group in groups.flat_map(|group| group.chunks(ROWS_PER_INSERT)) {
@@ -48,7 +48,7 @@ pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<u6
         .all(&mut *on, |row| row.get("id"))
         .await?;
         if !ids.is_empty() {
-            notices += sql!(
+            sql!(
                 "INSERT INTO notices (user_id, event_id)
                  SELECT u.id, e.id FROM events e JOIN workflows w ON w.id = e.workflow_id CROSS JOIN users u
                     LEFT JOIN notification_choices c ON c.workflow_id = w.id AND c.user_id = u.id
@@ -60,7 +60,7 @@ pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<u6
             .await?;
         }
     }
-    Ok(notices)
+    Ok(())
 }
 
 fn named_recipients(event: &Event) -> &[String] {

@@ -20,7 +20,6 @@ pub use runs::{Batch, Detail, StepChange, UnfinishedRun};
 use sqlx::{Any, AnyPool, Transaction};
 pub use users::{Account, AccountChange};
 pub use vault::{SealedConnection, SealedSecret};
-pub use versions::Version;
 pub use workflows::{Editor, WorkflowHead};
 
 pub type Result<T> = std::result::Result<T, StoreError>;

@@ -6,18 +6,11 @@ use sqlx::AnyConnection;
 
 use crate::{
     Result, Store,
-    column::{Row, json},
+    column::json,
     inbox,
     sql::{Sql, sql},
     workflows::{definition, definition_text, lock_draft},
 };
-
-#[derive(Clone, Debug)]
-pub struct Version {
-    pub workflow: WorkflowId,
-    /// Under the workflow's present name.
-    pub definition: Workflow,
-}
 
 impl Store {
     /// Publishes the draft if it is still at `revision`, which the caller has checked. A draft that is already
@@ -55,14 +48,11 @@ impl Store {
         insert_version(&mut *self.writer.acquire().await?, id, definition, by).await
     }
 
-    pub async fn version(&self, id: VersionId) -> Result<Version> {
-        let version = |row: &Row| Ok(Version { workflow: row.get("id")?, definition: definition(row, "definition")? });
-        sql!(
-            "SELECT w.id, w.name, v.definition FROM versions v JOIN workflows w ON w.id = v.workflow_id WHERE v.id = ?",
-            id
-        )
-        .one(&self.reader, version)
-        .await
+    /// Under the workflow's present name.
+    pub async fn version(&self, id: VersionId) -> Result<Workflow> {
+        sql!("SELECT w.name, v.definition FROM versions v JOIN workflows w ON w.id = v.workflow_id WHERE v.id = ?", id)
+            .one(&self.reader, |row| definition(row, "definition"))
+            .await
     }
 }
 

@@ -20,6 +20,7 @@ pub struct WorkflowHead {
     pub name: String,
     pub published: Option<VersionId>,
     pub may: WorkflowRights,
+    pub may_restart: bool,
 }
 
 /// Who changes a workflow: a user, or someone at the server's own command line.
@@ -95,6 +96,7 @@ impl Store {
                 name: row.get("name")?,
                 published: row.optional("published_version")?,
                 may: rights(row, caller)?,
+                may_restart: standing(row, caller)?.may_restart(row.get("restartable")?),
             })
         };
         sql!("SELECT ? FROM workflows w WHERE w.name = ? AND ?", head_columns(caller), name, visible_to(caller))
@@ -224,7 +226,7 @@ fn draft_columns(draft: &Workflow, by: Editor<'_>) -> Sql {
 }
 
 fn head_columns(caller: &User) -> Sql {
-    sql!("w.id, w.name, w.published_version, w.private, w.created_by, ? AS is_expert", is_expert(caller))
+    sql!("w.id, w.name, w.published_version, w.private, w.restartable, w.created_by, ? AS is_expert", is_expert(caller))
 }
 
 fn listed_columns(caller: &User) -> Sql {
@@ -235,13 +237,14 @@ fn listed_columns(caller: &User) -> Sql {
     )
 }
 
+/// Of a row with a workflow's `created_by`, and `is_expert`.
+pub(crate) fn standing(row: &Row, caller: &User) -> Result<Standing> {
+    let is_creator = row.optional("created_by")? == Some(caller.id);
+    Ok(Standing { role: caller.role, is_creator, is_expert: row.get("is_expert")? })
+}
+
 fn rights(row: &Row, caller: &User) -> Result<WorkflowRights> {
-    let standing = Standing {
-        role: caller.role,
-        is_creator: row.optional("created_by")? == Some(caller.id),
-        is_expert: row.get("is_expert")?,
-    };
-    Ok(standing.rights(row.get("private")?, row.optional::<VersionId>("published_version")?.is_some()))
+    Ok(standing(row, caller)?.rights(row.get("private")?, row.optional::<VersionId>("published_version")?.is_some()))
 }
 
 fn summary(row: &Row, caller: &User) -> Result<WorkflowSummary> {

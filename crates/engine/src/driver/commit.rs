@@ -41,7 +41,7 @@ impl Driver {
             steps: pending.steps.iter().map(step_change).collect(),
             events: pending.events,
         };
-        let notices = until_it_answers(|| self.shared.store.commit(&batch)).await;
+        until_it_answers(|| self.shared.store.commit(&batch)).await;
 
         for key in pending.stops {
             self.jobs.get(&key).inspect(|job| job.cancel());
@@ -58,10 +58,7 @@ impl Driver {
         let mut changed = pending.runs;
         changed.extend(pending.steps.into_iter().map(|(run, _)| run));
         if !changed.is_empty() {
-            self.shared
-                .updates
-                .send(Update { runs: changed.into_iter().collect(), has_notices: notices > 0 }.into())
-                .ok();
+            self.shared.updates.send(Update { runs: changed.into_iter().collect() }.into()).ok();
         }
     }
 }

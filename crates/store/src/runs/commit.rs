@@ -33,9 +33,9 @@ pub struct StepChange {
 }
 
 impl Store {
-    /// Stores all of the batch or none, durably, and gives the number of notices that it made. Storing a batch again
+    /// Stores all of the batch or none, durably. Storing a batch again
     /// changes nothing, so a commit whose answer was lost can be repeated.
-    pub async fn commit(&self, batch: &Batch) -> Result<u64> {
+    pub async fn commit(&self, batch: &Batch) -> Result<()> {
         let runs = batch.runs.chunks(ROWS_PER_INSERT).map(upsert_runs);
         let mut statements: Vec<Sql> = runs.chain(batch.steps.chunks(ROWS_PER_INSERT).map(upsert_steps)).collect();
         // One step ending and the next starting is the commonest batch, and one statement is its own transaction.
@@ -43,15 +43,14 @@ impl Store {
             if let Some(statement) = statements.pop() {
                 statement.execute(&self.writer).await?;
             }
-            return Ok(0);
+            return Ok(());
         }
         let mut transaction = self.begin().await?;
         for statement in statements {
             statement.execute(&mut *transaction).await?;
         }
-        let notices = inbox::raise(&mut transaction, &batch.events).await?;
-        transaction.commit().await?;
-        Ok(notices)
+        inbox::raise(&mut transaction, &batch.events).await?;
+        Ok(transaction.commit().await?)
     }
 }
 

@@ -9,7 +9,7 @@ pub(crate) use commit::ROWS_PER_INSERT;
 pub use commit::{Batch, StepChange};
 use jobgrid_model::{Values, api::StepCounts, record::StepRecord};
 pub use read::Detail;
-pub(crate) use read::{may_restart, restart_columns, standing};
+pub(crate) use read::{may_restart, restart_columns};
 pub use recovery::UnfinishedRun;
 
 use crate::{Result, column::Row};

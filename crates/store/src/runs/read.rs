@@ -2,7 +2,6 @@
 
 use jobgrid_model::{
     JobType, Role, RunId, Status,
-    access::Standing,
     api::{Run, StartRun, StepCounts, StepRun, User},
     record::StepRecord,
 };
@@ -12,7 +11,7 @@ use crate::{
     Result, Store,
     column::Row,
     sql::{Sql, sql},
-    workflows::is_expert,
+    workflows::{is_expert, standing},
 };
 
 /// How much of a run to read. A viewer never gets outputs.
@@ -152,11 +151,6 @@ pub(crate) fn restart_columns(caller: &User) -> Sql {
         is_expert(caller),
         sql!(RESTARTED_AS),
     )
-}
-
-pub(crate) fn standing(row: &Row, caller: &User) -> Result<Standing> {
-    let is_creator = row.optional("created_by")? == Some(caller.id);
-    Ok(Standing { role: caller.role, is_creator, is_expert: row.get("is_expert")? })
 }
 
 pub(crate) fn may_restart(row: &Row, caller: &User) -> Result<bool> {

@@ -34,8 +34,8 @@ impl Store {
         Ok(runs.into_values().collect())
     }
 
-    pub async fn run_record(&self, id: RunId) -> Result<Option<RunRecord>> {
-        sql!("SELECT * FROM runs WHERE id = ?", id).first(&self.reader, run_record).await
+    pub async fn run_record(&self, id: RunId) -> Result<RunRecord> {
+        sql!("SELECT * FROM runs WHERE id = ?", id).one(&self.reader, run_record).await
     }
 
     pub async fn last_run_id(&self) -> Result<RunId> {

@@ -1,0 +1,133 @@
+//! The REST API. A module for each noun; a handler's first argument says who may call it.
+
+mod account;
+mod connections;
+mod events;
+mod executions;
+mod inbox;
+mod logs;
+mod openapi;
+mod runs;
+mod sign_in;
+mod starts;
+mod users;
+mod workflows;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::Bytes,
+    extract::{DefaultBodyLimit, FromRequest, Request, State},
+    middleware::{from_fn_with_state, map_response},
+    response::{IntoResponse, Response},
+    routing::any,
+};
+use http::{StatusCode, Uri};
+use jobgrid_engine::{DataFolder, Engine};
+use jobgrid_model::limits;
+use jobgrid_store::Store;
+use serde::de::DeserializeOwned;
+use tokio::sync::{Mutex, watch};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    auth::{self, Attempts, cross_site, sessions},
+    failure::{self, Answer, Failure},
+    installation::Installation,
+};
+
+pub type App = Arc<AppState>;
+type Routes = OpenApiRouter<App>;
+
+pub struct AppState {
+    pub store: Store,
+    pub engine: Engine,
+    pub folder: DataFolder,
+    pub public_url: Option<Url>,
+    /// Creates the first admin. It is never stored, so each start without an admin prints a new one.
+    pub setup_token: Mutex<Option<String>>,
+    pub stopping: CancellationToken,
+    attempts: Attempts,
+    /// Makes open streams look again at who is reading them, and at their inbox.
+    people_changed: watch::Sender<()>,
+}
+
+impl AppState {
+    pub(crate) async fn new(installation: &Installation, public_url: Option<Url>) -> anyhow::Result<Self> {
+        let needs_setup = !installation.store.has_admin().await?;
+        Ok(Self {
+            store: installation.store.clone(),
+            engine: installation.engine.clone(),
+            folder: installation.folder.clone(),
+            public_url,
+            setup_token: Mutex::new(needs_setup.then(auth::random_secret)),
+            stopping: CancellationToken::new(),
+            attempts: Attempts::default(),
+            people_changed: watch::Sender::new(()),
+        })
+    }
+
+    fn wake_streams(&self) {
+        self.people_changed.send_replace(());
+    }
+}
+
+pub fn router(app: App) -> Router {
+    let nouns = [
+        sign_in::routes(),
+        account::routes(),
+        users::routes(),
+        connections::routes(),
+        workflows::routes(),
+        starts::routes(),
+        runs::routes(),
+        executions::routes(),
+        logs::routes(),
+        inbox::routes(),
+        events::routes(),
+    ];
+    let is_https = app.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+    openapi::with_document(nouns.into_iter().fold(Routes::new().routes(routes!(health)), Routes::merge))
+        .route("/api/{*rest}", any(async |uri: Uri| Failure::not_found("API address", uri.path())))
+        .layer(DefaultBodyLimit::max(limits::WORKFLOW_BYTES + 10_000))
+        .layer(sessions::layer(app.store.clone(), is_https))
+        .layer(from_fn_with_state(app.clone(), cross_site::refuse))
+        .layer(map_response(failure::as_problem_details))
+        .with_state(app)
+}
+
+/// Whether the server and its database answer
+#[utoipa::path(get, path = "/healthz", security(()), responses((status = OK, body = String, content_type = "text/plain")))]
+async fn health(State(app): State<App>) -> Answer<&'static str> {
+    app.store.ping().await?;
+    Ok("ok\n")
+}
+
+/// A JSON body, whatever its content type says, so that a bare `curl -d` works. No body is an empty object.
+struct Body<T>(T);
+
+impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self, Response> {
+        let bytes = Bytes::from_request(request, app).await.map_err(IntoResponse::into_response)?;
+        serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }).map(Self).map_err(|error| {
+            let status = if error.is_data() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::BAD_REQUEST };
+            Failure::new(status, format!("the request's JSON can't be used: {error}")).into_response()
+        })
+    }
+}
+
+fn created<T>(item: T) -> (StatusCode, axum::Json<T>) {
+    (StatusCode::CREATED, axum::Json(item))
+}
+
+type Created<T> = Answer<(StatusCode, axum::Json<T>)>;
+
+/// The answer to a delete.
+fn deleted(existed: bool, what: &str, name: impl std::fmt::Display) -> Answer<StatusCode> {
+    if existed { Ok(StatusCode::NO_CONTENT) } else { Err(Failure::not_found(what, name)) }
+}

@@ -1,0 +1,40 @@
+//! The API's description of itself.
+
+use axum::{Router, body::Bytes, routing::get};
+use http::header;
+use jobgrid_model::api::{ApiError, RunColumn};
+use utoipa::{
+    OpenApi,
+    openapi::{
+        Content, Ref, ResponseBuilder,
+        security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+
+use super::{App, Routes};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Jobgrid", description = "Errors are RFC 9457 problem details. Lists give the newest first."),
+    components(schemas(ApiError, RunColumn)),
+    security(("token" = []), ("cookie" = [])),
+)]
+struct Root;
+
+/// Serves the routes, and their document at `/api/openapi.json`.
+pub(super) fn with_document(routes: Routes) -> Router<App> {
+    let (router, mut document) = Routes::with_openapi(Root::openapi()).merge(routes).split_for_parts();
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    components.add_security_scheme("cookie", SecurityScheme::ApiKey(ApiKey::Cookie(ApiKeyValue::new("jobgrid_session"))));
+
+    let problem = Content::new(Some(Ref::from_schema_name("ApiError")));
+    let problem = ResponseBuilder::new().description("Refused or failed").content("application/problem+json", problem).build();
+    for item in document.paths.paths.values_mut() {
+        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
+    }
+    let json = Bytes::from(document.to_json().expect("the document is JSON"));
+    router.route("/api/openapi.json", get(async move || ([(header::CONTENT_TYPE, "application/json")], json.clone())))
+}

@@ -1,0 +1,208 @@
+//! Designing workflows: drafts, their problems, and publishing.
+
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+    response::IntoResponse,
+};
+use http::{StatusCode, header};
+use jobgrid_model::{
+    JobType, Problem, Role, VersionId, Workflow,
+    api::{JobTypeForm, List, NewName, Paging, Publish, SaveDraft, User, Validation, WorkflowDetail, WorkflowFilter, WorkflowSummary},
+    file, validate,
+};
+use jobgrid_store::{StoreError, WorkflowHead};
+use utoipa_axum::routes;
+
+use super::{App, Body, Created, Routes, created};
+use crate::{
+    auth::{Admin, SignedIn},
+    failure::{Answer, Failure},
+    sample,
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_workflows, create_workflow))
+        .routes(routes!(get_workflow, save_draft, delete_workflow))
+        .routes(routes!(rename_workflow))
+        .routes(routes!(duplicate_workflow))
+        .routes(routes!(export_workflow))
+        .routes(routes!(publish_workflow))
+        .routes(routes!(validate_workflow))
+        .routes(routes!(list_job_types))
+        .routes(routes!(add_sample))
+}
+
+/// A workflow that the user may see.
+pub(super) async fn find(app: &App, name: &str, user: &User) -> Answer<WorkflowHead> {
+    app.store.workflow_head(name, user).await?.ok_or_else(|| Failure::not_found("workflow named", name))
+}
+
+pub(super) async fn detail(app: &App, name: &str, user: &User) -> Answer<WorkflowDetail> {
+    Ok(app.store.workflow_detail(find(app, name, user).await?.id, user).await?)
+}
+
+/// List the workflows that you may see
+#[utoipa::path(get, path = "/api/workflows", tag = "workflows", params(WorkflowFilter, Paging),
+    responses((status = OK, body = List<WorkflowSummary>)))]
+async fn list_workflows(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Query(filter): Query<WorkflowFilter>,
+    Query(paging): Query<Paging>,
+) -> Answer<Json<List<WorkflowSummary>>> {
+    Ok(Json(app.store.workflows(&user, &filter, &paging).await?))
+}
+
+/// Save a new draft
+#[utoipa::path(post, path = "/api/workflows", tag = "workflows", request_body = Workflow,
+    responses((status = CREATED, body = WorkflowDetail)))]
+async fn create_workflow(SignedIn(user): SignedIn, State(app): State<App>, Body(draft): Body<Workflow>) -> Created<WorkflowDetail> {
+    create(&app, &draft, &user).await
+}
+
+async fn create(app: &App, draft: &Workflow, user: &User) -> Created<WorkflowDetail> {
+    require_storable(draft)?;
+    let id = app.store.create_workflow(draft, user.into()).await?;
+    Ok(created(app.store.workflow_detail(id, user).await?))
+}
+
+/// Get a workflow
+#[utoipa::path(get, path = "/api/workflows/{name}", tag = "workflows", responses((status = OK, body = WorkflowDetail)))]
+async fn get_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<Json<WorkflowDetail>> {
+    detail(&app, &name, &user).await.map(Json)
+}
+
+/// Replace the draft
+#[utoipa::path(put, path = "/api/workflows/{name}", tag = "workflows", request_body = SaveDraft,
+    responses((status = OK, body = WorkflowDetail)))]
+async fn save_draft(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Body(save): Body<SaveDraft>,
+) -> Answer<Json<WorkflowDetail>> {
+    let workflow = find(&app, &name, &user).await?;
+    if save.id.is_some_and(|id| id != workflow.id) {
+        return Err(Failure::conflict(format!("`{name}` is now the name of another workflow")));
+    }
+    replace(&app, &workflow, save.revision, &save.definition, &user).await
+}
+
+async fn replace(app: &App, workflow: &WorkflowHead, revision: Option<i64>, draft: &Workflow, user: &User) -> Answer<Json<WorkflowDetail>> {
+    if !workflow.may.edit {
+        return Err(Failure::forbidden("viewers may change only their own unpublished drafts"));
+    }
+    if draft.name != workflow.name {
+        require_manager(workflow)?;
+    }
+    require_storable(draft)?;
+    app.store.save_draft(workflow.id, revision, draft, user.into()).await?;
+    Ok(Json(app.store.workflow_detail(workflow.id, user).await?))
+}
+
+/// Rename a workflow; its Job ID and its executions stay
+#[utoipa::path(post, path = "/api/workflows/{name}/rename", tag = "workflows", request_body = NewName,
+    responses((status = OK, body = WorkflowDetail)))]
+async fn rename_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Body(to): Body<NewName>,
+) -> Answer<Json<WorkflowDetail>> {
+    let workflow = find(&app, &name, &user).await?;
+    let current = app.store.workflow_detail(workflow.id, &user).await?;
+    replace(&app, &workflow, Some(current.revision), &Workflow { name: to.name, ..current.definition }, &user).await
+}
+
+/// Copy a workflow as a new draft
+#[utoipa::path(post, path = "/api/workflows/{name}/duplicate", tag = "workflows", request_body = NewName,
+    responses((status = CREATED, body = WorkflowDetail)))]
+async fn duplicate_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Body(to): Body<NewName>,
+) -> Created<WorkflowDetail> {
+    let original = detail(&app, &name, &user).await?.definition;
+    create(&app, &Workflow { name: to.name, ..original }, &user).await
+}
+
+/// Delete a workflow; its executions are kept
+#[utoipa::path(delete, path = "/api/workflows/{name}", tag = "workflows", responses((status = NO_CONTENT)))]
+async fn delete_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<StatusCode> {
+    let workflow = find(&app, &name, &user).await?;
+    require_manager(&workflow)?;
+    app.store.delete_workflow(workflow.id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Get a workflow as a YAML file
+#[utoipa::path(get, path = "/api/workflows/{name}/export", tag = "workflows",
+    responses((status = OK, body = String, content_type = "application/yaml")))]
+async fn export_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<impl IntoResponse> {
+    Ok(([(header::CONTENT_TYPE, "application/yaml")], file::write(&detail(&app, &name, &user).await?.definition)))
+}
+
+/// Publish the draft (admins)
+#[utoipa::path(post, path = "/api/workflows/{name}/publish", tag = "workflows", request_body = Publish,
+    responses((status = OK, body = WorkflowDetail)))]
+async fn publish_workflow(
+    Admin(user): Admin,
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Body(shown): Body<Publish>,
+) -> Answer<Json<WorkflowDetail>> {
+    let draft = detail(&app, &name, &user).await?;
+    publish(&app, &draft, shown.revision, &user).await?;
+    Ok(Json(app.store.workflow_detail(draft.id, &user).await?))
+}
+
+pub(super) async fn publish(app: &App, draft: &WorkflowDetail, shown_revision: i64, admin: &User) -> Answer<VersionId> {
+    if draft.revision != shown_revision {
+        return Err(StoreError::Stale.into());
+    }
+    let problems = problems(app, draft.definition.clone(), admin).await?;
+    if !problems.is_empty() {
+        return Err(Failure::problems(&draft.definition, problems));
+    }
+    Ok(app.store.publish(draft.id, draft.revision, &admin.name).await?)
+}
+
+/// Check a workflow without saving it
+#[utoipa::path(post, path = "/api/validations", tag = "workflows", request_body = Workflow,
+    responses((status = OK, body = Validation)))]
+async fn validate_workflow(SignedIn(user): SignedIn, State(app): State<App>, Body(draft): Body<Workflow>) -> Answer<Json<Validation>> {
+    Ok(Json(Validation { problems: problems(&app, draft, &user).await? }))
+}
+
+async fn problems(app: &App, workflow: Workflow, user: &User) -> Answer<Vec<Problem>> {
+    let mut known = app.engine.vault().known();
+    known.users = Some(app.store.user_names().await?.into_iter().collect());
+    // The suggestions would tell a viewer the secrets' names.
+    known.secrets = known.secrets.filter(|_| user.role >= Role::Author);
+    tokio::task::spawn_blocking(move || validate::problems(&workflow, &known)).await.map_err(Failure::unexpected)
+}
+
+/// List the job types, with their forms
+#[utoipa::path(get, path = "/api/job-types", tag = "workflows", responses((status = OK, body = List<JobTypeForm>)))]
+async fn list_job_types(_: SignedIn) -> Json<List<JobTypeForm>> {
+    let form = |&job_type: &JobType| JobTypeForm { job_type, label: job_type.about().label.into(), fields: job_type.fields().into() };
+    Json(List { items: JobType::ALL.iter().map(form).collect(), next: None })
+}
+
+/// Add the sample project (admins)
+#[utoipa::path(post, path = "/api/sample", tag = "workflows", responses((status = NO_CONTENT)))]
+async fn add_sample(Admin(user): Admin, State(app): State<App>) -> Answer<StatusCode> {
+    sample::add(&app, &user).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+fn require_storable(draft: &Workflow) -> Answer<()> {
+    validate::storable(draft).map_err(|problem| Failure::problems(draft, vec![problem]))
+}
+
+fn require_manager(workflow: &WorkflowHead) -> Answer<()> {
+    let refusal = || Failure::forbidden("only admins may rename or delete a published workflow");
+    workflow.may.manage.then_some(()).ok_or_else(refusal)
+}

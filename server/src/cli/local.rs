@@ -1,0 +1,35 @@
+//! Commands that work on this machine's data.
+
+use jobgrid_model::Role;
+
+use super::{Ending, Exit, invalid, print, read_secret_input, stop_signal};
+use crate::{Options, Server, Storage, auth};
+
+pub(super) async fn serve(options: Options) -> Ending {
+    let stop = stop_signal()?;
+    let server = Server::start(options).await?;
+    let setup = server.setup_link().await.map(|link| format!("\nOpen this link to create the first admin: {link}"));
+    print(format_args!("Jobgrid is running at http://{}{}", server.address(), setup.unwrap_or_default()));
+    server.run(stop).await?;
+    Ok(Exit::Success)
+}
+
+pub(super) async fn add_user(storage: &Storage, name: &str, role: Role) -> Ending {
+    let password = read_secret_input()?;
+    let store = storage.open_store().await?;
+    let added = auth::add_user(&store, name, role, &password).await;
+    store.close().await;
+    print(format_args!("Added {} as {role}", added?.user.name));
+    Ok(Exit::Success)
+}
+
+pub(super) async fn create_token(storage: &Storage, user: &str, name: &str) -> Ending {
+    let store = storage.open_store().await?;
+    let account = store.account_named(user).await?.ok_or_else(|| {
+        invalid(format!("there is no user named `{user}` in this data; check --data, or add one with `jobgrid user add`"))
+    })?;
+    let created = auth::create_token(&store, account.user.id, name).await;
+    store.close().await;
+    print(created?.secret);
+    Ok(Exit::Success)
+}

@@ -1,0 +1,66 @@
+//! Opening one Jobgrid's data, for a server or for a run from a file.
+
+use std::{fs::File, path::PathBuf};
+
+use anyhow::Result;
+use jobgrid_engine::{Config, DataFolder, Engine, Vault};
+use jobgrid_store::{Location, ServerLock, Store};
+
+/// Where Jobgrid keeps things.
+#[derive(Clone, clap::Args)]
+pub struct Storage {
+    /// The folder for the database, the logs and the encryption key
+    #[arg(long, value_name = "DIR", env = "JOBGRID_DATA", default_value = Self::DEFAULT_FOLDER)]
+    pub data: PathBuf,
+    /// A PostgreSQL database to use in place of SQLite, as postgres://USER:PASSWORD@HOST/NAME
+    #[arg(long, value_name = "URL", env = "JOBGRID_DATABASE_URL", hide_env_values = true)]
+    pub database_url: Option<String>,
+}
+
+impl Storage {
+    pub(crate) const DEFAULT_FOLDER: &str = "jobgrid-data";
+
+    /// Safe beside a running server.
+    pub(crate) async fn open_store(&self) -> Result<Store> {
+        let location = match &self.database_url {
+            Some(url) => Location::Postgres(url.clone()),
+            None => Location::Sqlite(DataFolder::open(&self.data)?.database()),
+        };
+        Ok(Store::open(&location).await?)
+    }
+}
+
+/// Data that this process alone drives, until it is closed.
+pub(crate) struct Installation {
+    pub store: Store,
+    pub engine: Engine,
+    pub folder: DataFolder,
+    _locks: (File, ServerLock),
+}
+
+pub(crate) enum Purpose {
+    Server,
+    /// With connections, by name and URL, that are not stored.
+    OneRun(Vec<(String, String)>),
+}
+
+impl Installation {
+    pub async fn open(storage: &Storage, slots: usize, purpose: Purpose) -> Result<Self> {
+        let folder = DataFolder::open(&storage.data)?;
+        let folder_lock = folder.lock()?;
+        let store = storage.open_store().await?;
+        let server_lock = store.lock_for_server().await?;
+        let (resume, lent) = match purpose {
+            Purpose::Server => (true, Vec::new()),
+            Purpose::OneRun(connections) => (false, connections),
+        };
+        let vault = Vault::open(store.clone(), &folder, lent).await?;
+        let engine = Engine::start(Config { store: store.clone(), folder: folder.clone(), vault, slots, resume }).await?;
+        Ok(Self { store, engine, folder, _locks: (folder_lock, server_lock) })
+    }
+
+    pub async fn close(self) {
+        self.engine.shut_down().await;
+        self.store.close().await;
+    }
+}

@@ -1,0 +1,50 @@
+//! The sample project: a generated shop database, and published workflows that use it.
+
+use std::path::Path;
+
+use jobgrid_model::{
+    api::{NewConnection, User},
+    file,
+};
+use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
+
+use crate::{
+    api::App,
+    failure::{Answer, Failure},
+};
+
+const CONNECTION: &str = "sample-shop";
+const SHOP: &str = include_str!("../../examples/shop.sql");
+/// The list shows the newest first, so the one to open first comes last.
+const WORKFLOWS: [&str; 4] = [
+    include_str!("../../examples/when-things-fail.yaml"),
+    include_str!("../../examples/check-stock.yaml"),
+    include_str!("../../examples/close-the-day.yaml"),
+    include_str!("../../examples/sales-report.yaml"),
+];
+
+/// Adds what is missing of it, and leaves alone whatever already has one of its names.
+pub async fn add(app: &App, admin: &User) -> Answer<()> {
+    let vault = app.engine.vault();
+    if !vault.known().connections.is_some_and(|names| names.contains(CONNECTION)) {
+        let path = app.folder.sample_database();
+        generate_shop(&path).await.map_err(Failure::unexpected)?;
+        let url = format!("sqlite://{}", path.display());
+        let description = "A small shop that Jobgrid generated".to_owned();
+        vault.add_connection(NewConnection { name: CONNECTION.into(), url, description, max_steps: None }).await?;
+    }
+    for text in WORKFLOWS {
+        let workflow = file::parse(text).map_err(Failure::unexpected)?;
+        if app.store.find_workflow(&workflow.name).await?.is_none() {
+            let id = app.store.create_workflow(&workflow, admin.into()).await?;
+            app.store.publish(id, 1, &admin.name).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn generate_shop(path: &Path) -> sqlx::Result<()> {
+    let mut connection = SqliteConnectOptions::new().filename(path).create_if_missing(true).connect().await?;
+    sqlx::raw_sql(SHOP).execute(&mut connection).await?;
+    connection.close().await
+}

@@ -1,0 +1,106 @@
+//! The running server: the API and the pages on one address.
+
+use std::{net::SocketAddr, num::NonZeroUsize, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use axum::{middleware::map_response, response::Response, serve::ListenerExt};
+use http::{HeaderName, HeaderValue, header};
+use tokio::net::TcpListener;
+use url::Url;
+
+use crate::{
+    api::{self, AppState},
+    installation::{Installation, Purpose, Storage},
+    pages,
+};
+
+/// How long open requests get to finish once the steps have stopped.
+const REQUEST_GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub storage: Storage,
+    /// The address to serve on; port 0 takes a free one
+    #[arg(long, value_name = "HOST:PORT", env = "JOBGRID_LISTEN", default_value = "127.0.0.1:3000")]
+    pub listen: String,
+    /// How many steps run at once
+    #[arg(long, value_name = "N", env = "JOBGRID_SLOTS", default_value = "16")]
+    pub slots: NonZeroUsize,
+    /// The address that people open, if a proxy stands in front; https:// marks the sign-in cookie Secure
+    #[arg(long, value_name = "URL", env = "JOBGRID_PUBLIC_URL")]
+    pub public_url: Option<Url>,
+}
+
+pub struct Server {
+    listener: TcpListener,
+    installation: Installation,
+    app: Arc<AppState>,
+}
+
+impl Server {
+    /// Takes the data and the address, and carries on with any runs that were left unfinished.
+    pub async fn start(options: Options) -> Result<Self> {
+        // The address comes first: a start that can't serve must not begin any step.
+        let listener = match TcpListener::bind(&options.listen).await {
+            Ok(listener) => listener,
+            Err(error) => {
+                jobgrid_engine::DataFolder::open(&options.storage.data)?.lock()?;
+                bail!("can't listen on {}: {error}; choose another address with --listen", options.listen);
+            }
+        };
+        let installation = Installation::open(&options.storage, options.slots.get(), Purpose::Server).await?;
+        let app = Arc::new(AppState::new(&installation, options.public_url).await?);
+        Ok(Self { listener, installation, app })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.listener.local_addr().expect("a bound listener has an address")
+    }
+
+    /// The one-time link that creates the first admin, while there is none.
+    pub async fn setup_link(&self) -> Option<String> {
+        let base = match &self.app.public_url {
+            Some(url) => url.origin().ascii_serialization(),
+            None => format!("http://{}", self.address()),
+        };
+        self.app.setup_token.lock().await.as_ref().map(|token| format!("{base}/setup?token={token}"))
+    }
+
+    /// Serves until `stop`. Steps that are running then are interrupted, and their runs carry on at the next start.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+        let Self { listener, installation, app } = self;
+        let api = api::router(app.clone());
+        let router = api.clone().merge(pages::router(api)).layer(map_response(with_protective_headers));
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let serving = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
+            .with_graceful_shutdown(app.stopping.clone().cancelled_owned());
+        let mut serving = tokio::spawn(serving.into_future());
+
+        let ending = tokio::select! {
+            () = stop => Ok(()),
+            () = installation.engine.stopped() => Err(anyhow::anyhow!("the engine stopped on a fault; start Jobgrid again")),
+            served = &mut serving => return served?.context("the server stopped"),
+        };
+        app.stopping.cancel();
+        installation.engine.shut_down().await;
+        if tokio::time::timeout(REQUEST_GRACE, &mut serving).await.is_err() {
+            serving.abort();
+        }
+        installation.close().await;
+        ending
+    }
+}
+
+async fn with_protective_headers(mut response: Response) -> Response {
+    const HEADERS: [(HeaderName, &str); 4] = [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
