@@ -68,7 +68,10 @@ impl From<StoreError> for Failure {
             StoreError::BadPaging(_) => Self::new(StatusCode::BAD_REQUEST, error),
             _ => {
                 tracing::error!("{error}");
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "Jobgrid's database failed; the server's log has the details")
+                Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "Jobgrid's database failed; the server's log has the details",
+                )
             }
         }
     }

@@ -55,7 +55,8 @@ impl Installation {
             Purpose::OneRun(connections) => (false, connections),
         };
         let vault = Vault::open(store.clone(), &folder, lent).await?;
-        let engine = Engine::start(Config { store: store.clone(), folder: folder.clone(), vault, slots, resume }).await?;
+        let engine =
+            Engine::start(Config { store: store.clone(), folder: folder.clone(), vault, slots, resume }).await?;
         Ok(Self { store, engine, folder, _locks: (folder_lock, server_lock) })
     }
 

@@ -60,14 +60,22 @@ async fn change_password(
 
 /// List your API tokens
 #[utoipa::path(get, path = "/api/tokens", tag = "account", params(Paging), responses((status = OK, body = List<Token>)))]
-async fn list_tokens(SignedIn(user): SignedIn, State(app): State<App>, Query(paging): Query<Paging>) -> Answer<Json<List<Token>>> {
+async fn list_tokens(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Query(paging): Query<Paging>,
+) -> Answer<Json<List<Token>>> {
     Ok(Json(app.store.tokens(user.id, &paging).await?))
 }
 
 /// Make an API token, which acts with your role
 #[utoipa::path(post, path = "/api/tokens", tag = "account", request_body = NewToken,
     responses((status = CREATED, body = CreatedToken)))]
-async fn create_token(SignedIn(user): SignedIn, State(app): State<App>, Body(new): Body<NewToken>) -> Created<CreatedToken> {
+async fn create_token(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Body(new): Body<NewToken>,
+) -> Created<CreatedToken> {
     auth::create_token(&app.store, user.id, &new.name).await.map(created)
 }
 

@@ -7,7 +7,10 @@ use axum::{
 use http::StatusCode;
 use jobgrid_model::{
     Role,
-    api::{Connection, ConnectionChange, ConnectionTest, ConnectionTested, List, NewConnection, Paging, Secret, SecretValue},
+    api::{
+        Connection, ConnectionChange, ConnectionTest, ConnectionTested, List, NewConnection, Paging, Secret,
+        SecretValue,
+    },
 };
 use utoipa_axum::routes;
 
@@ -70,7 +73,11 @@ async fn delete_connection(_: Admin, State(app): State<App>, Path(name): Path<St
 /// Try a URL or a saved connection (admins)
 #[utoipa::path(post, path = "/api/connection-tests", tag = "connections", request_body = ConnectionTest,
     responses((status = OK, body = ConnectionTested)))]
-async fn test_connection(_: Admin, State(app): State<App>, Body(test): Body<ConnectionTest>) -> Answer<Json<ConnectionTested>> {
+async fn test_connection(
+    _: Admin,
+    State(app): State<App>,
+    Body(test): Body<ConnectionTest>,
+) -> Answer<Json<ConnectionTested>> {
     Ok(Json(ConnectionTested { server: app.engine.vault().test_connection(&test).await? }))
 }
 

@@ -33,7 +33,13 @@ pub(super) fn routes() -> Routes {
     responses((status = OK, body = LiveUpdate, content_type = "text/event-stream")))]
 async fn stream_events(_: SignedIn, credential: Credential, State(app): State<App>) -> impl IntoResponse {
     let stopping = app.stopping.clone().cancelled_owned();
-    let reader = Reader { updates: app.engine.subscribe(), people: app.people_changed.subscribe(), app, credential, unread: None };
+    let reader = Reader {
+        updates: app.engine.subscribe(),
+        people: app.people_changed.subscribe(),
+        app,
+        credential,
+        unread: None,
+    };
     let updates = stream::unfold(reader, async |mut reader| Some((reader.next().await?, reader)));
     let events = updates.take_until(stopping).map(|update| Event::default().json_data(update));
     // The header keeps nginx from holding the events back.
@@ -56,7 +62,10 @@ impl Reader {
             let changed: Vec<RunId> = if self.unread.is_some() { self.changes().await? } else { Vec::new() };
             let store = &self.app.store;
             let user = self.credential.user(store).await.ok()?;
-            let update = LiveUpdate { runs: store.visible_runs(&changed, &user).await.ok()?, unread: store.unread(user.id).await.ok()? };
+            let update = LiveUpdate {
+                runs: store.visible_runs(&changed, &user).await.ok()?,
+                unread: store.unread(user.id).await.ok()?,
+            };
             if self.unread.replace(update.unread) != Some(update.unread) || !update.runs.is_empty() {
                 return Some(update);
             }

@@ -40,7 +40,11 @@ async fn list_runs(
 /// Get the executions table as CSV
 #[utoipa::path(get, path = "/api/runs.csv", tag = "runs", params(RunFilter),
     responses((status = OK, body = String, content_type = "text/csv")))]
-async fn export_runs(SignedIn(user): SignedIn, State(app): State<App>, Query(filter): Query<RunFilter>) -> impl IntoResponse {
+async fn export_runs(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Query(filter): Query<RunFilter>,
+) -> impl IntoResponse {
     let filter = RunFilter { steps: Some(false), ..filter };
     let page_after = |after: Option<String>| Paging { limit: Some(limits::PAGE_ITEMS), after };
     let rows = stream::try_unfold(Some(page_after(None)), move |paging| {
@@ -53,7 +57,8 @@ async fn export_runs(SignedIn(user): SignedIn, State(app): State<App>, Query(fil
         }
     });
     // Without the byte-order mark, Excel reads the file in the system's old encoding.
-    let heading = ["\u{feff}".as_bytes(), &csv_lines([RunColumn::ALL.map(|column| column.label().to_owned())])].concat();
+    let heading =
+        ["\u{feff}".as_bytes(), &csv_lines([RunColumn::ALL.map(|column| column.label().to_owned())])].concat();
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
         (header::CONTENT_DISPOSITION, "attachment; filename=\"executions.csv\""),

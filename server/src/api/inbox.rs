@@ -38,7 +38,11 @@ async fn list_notices(
 
 /// Mark notices as read
 #[utoipa::path(post, path = "/api/inbox/read", tag = "inbox", request_body = MarkRead, responses((status = NO_CONTENT)))]
-async fn mark_read(SignedIn(user): SignedIn, State(app): State<App>, Body(which): Body<MarkRead>) -> Answer<StatusCode> {
+async fn mark_read(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Body(which): Body<MarkRead>,
+) -> Answer<StatusCode> {
     app.store.mark_read(user.id, &which).await?;
     app.wake_streams();
     Ok(StatusCode::NO_CONTENT)
@@ -47,7 +51,11 @@ async fn mark_read(SignedIn(user): SignedIn, State(app): State<App>, Body(which)
 /// Get which of a workflow's results reach your inbox
 #[utoipa::path(get, path = "/api/workflows/{name}/notifications", tag = "inbox",
     responses((status = OK, body = Notifications)))]
-async fn get_notifications(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<Json<Notifications>> {
+async fn get_notifications(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+) -> Answer<Json<Notifications>> {
     let workflow = subscribable(&app, &name, &user).await?;
     Ok(Json(Notifications { notify: app.store.notifications(workflow, user.id).await? }))
 }
@@ -68,6 +76,7 @@ async fn choose_notifications(
 
 async fn subscribable(app: &App, name: &str, user: &User) -> Answer<WorkflowId> {
     let workflow = workflows::find(app, name, user).await?;
-    let refusal = || Failure::forbidden("only admins, a workflow's experts and the author who created it hear of its results");
+    let refusal =
+        || Failure::forbidden("only admins, a workflow's experts and the author who created it hear of its results");
     workflow.may.subscribe.then_some(workflow.id).ok_or_else(refusal)
 }

@@ -26,12 +26,16 @@ pub(super) fn with_document(routes: Routes) -> Router<App> {
     let (router, mut document) = Routes::with_openapi(Root::openapi()).merge(routes).split_for_parts();
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
-    components.add_security_scheme("cookie", SecurityScheme::ApiKey(ApiKey::Cookie(ApiKeyValue::new("jobgrid_session"))));
+    components
+        .add_security_scheme("cookie", SecurityScheme::ApiKey(ApiKey::Cookie(ApiKeyValue::new("jobgrid_session"))));
 
     let problem = Content::new(Some(Ref::from_schema_name("ApiError")));
-    let problem = ResponseBuilder::new().description("Refused or failed").content("application/problem+json", problem).build();
+    let problem =
+        ResponseBuilder::new().description("Refused or failed").content("application/problem+json", problem).build();
     for item in document.paths.paths.values_mut() {
-        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+        {
             operation.responses.responses.insert("default".to_owned(), problem.clone().into());
         }
     }

@@ -22,7 +22,11 @@ use crate::{
 const LONGEST_WAIT_SECONDS: f64 = 3600.0;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(get_run)).routes(routes!(get_definition)).routes(routes!(get_step)).routes(routes!(cancel_run))
+    Routes::new()
+        .routes(routes!(get_run))
+        .routes(routes!(get_definition))
+        .routes(routes!(get_step))
+        .routes(routes!(cancel_run))
 }
 
 /// A run that the user may see.
@@ -30,7 +34,13 @@ pub(super) async fn find(app: &App, id: RunId, user: &User, detail: Detail) -> A
     app.store.run(id, user, detail).await?.ok_or_else(|| Failure::not_found("execution", id))
 }
 
-pub(super) async fn find_step(app: &App, id: RunId, step: &str, user: &User, detail: Detail) -> Answer<(usize, StepRun)> {
+pub(super) async fn find_step(
+    app: &App,
+    id: RunId,
+    step: &str,
+    user: &User,
+    detail: Detail,
+) -> Answer<(usize, StepRun)> {
     let found = app.store.step(id, step, user, detail).await?;
     found.ok_or_else(|| Failure::not_found(&format!("execution {id} with a step named"), step))
 }
@@ -59,7 +69,11 @@ async fn get_run(
 
 /// Get the version of the workflow that a run uses
 #[utoipa::path(get, path = "/api/runs/{id}/definition", tag = "runs", responses((status = OK, body = Workflow)))]
-async fn get_definition(SignedIn(user): SignedIn, State(app): State<App>, Path(id): Path<RunId>) -> Answer<Json<Workflow>> {
+async fn get_definition(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(id): Path<RunId>,
+) -> Answer<Json<Workflow>> {
     find(&app, id, &user, Detail::Summary).await?;
     Ok(Json(app.store.version(app.store.run_record(id).await?.origin.version).await?))
 }

@@ -38,7 +38,9 @@ async fn set_up(State(app): State<App>, session: Session, Body(setup): Body<Setu
         return Err(Failure::forbidden("Jobgrid already has an admin, so this link is spent; sign in"));
     }
     if token.as_deref().map(digest) != Some(digest(&setup.token)) {
-        return Err(Failure::forbidden("this link is not valid; open the one that the server printed when it last started"));
+        return Err(Failure::forbidden(
+            "this link is not valid; open the one that the server printed when it last started",
+        ));
     }
     let account = auth::add_user(&app.store, &setup.name, Role::Admin, &setup.password).await?;
     *token = None;

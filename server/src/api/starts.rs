@@ -110,7 +110,8 @@ async fn earlier(app: &App, id: RunId, user: &User) -> Answer<(Run, RunRecord)> 
 }
 
 fn published(version: Option<VersionId>, name: &str) -> Answer<VersionId> {
-    version.ok_or_else(|| Failure::conflict(format!("workflow `{name}` is not published; an admin must publish it first")))
+    version
+        .ok_or_else(|| Failure::conflict(format!("workflow `{name}` is not published; an admin must publish it first")))
 }
 
 fn method(credential: &Credential, headers: &HeaderMap) -> Method {

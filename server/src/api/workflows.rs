@@ -8,7 +8,10 @@ use axum::{
 use http::{StatusCode, header};
 use jobgrid_model::{
     JobType, Problem, Role, VersionId, Workflow,
-    api::{JobTypeForm, List, NewName, Paging, Publish, SaveDraft, User, Validation, WorkflowDetail, WorkflowFilter, WorkflowSummary},
+    api::{
+        JobTypeForm, List, NewName, Paging, Publish, SaveDraft, User, Validation, WorkflowDetail, WorkflowFilter,
+        WorkflowSummary,
+    },
     file, validate,
 };
 use jobgrid_store::{StoreError, WorkflowHead};
@@ -58,7 +61,11 @@ async fn list_workflows(
 /// Save a new draft
 #[utoipa::path(post, path = "/api/workflows", tag = "workflows", request_body = Workflow,
     responses((status = CREATED, body = WorkflowDetail)))]
-async fn create_workflow(SignedIn(user): SignedIn, State(app): State<App>, Body(draft): Body<Workflow>) -> Created<WorkflowDetail> {
+async fn create_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Body(draft): Body<Workflow>,
+) -> Created<WorkflowDetail> {
     create(&app, &draft, &user).await
 }
 
@@ -70,7 +77,11 @@ async fn create(app: &App, draft: &Workflow, user: &User) -> Created<WorkflowDet
 
 /// Get a workflow
 #[utoipa::path(get, path = "/api/workflows/{name}", tag = "workflows", responses((status = OK, body = WorkflowDetail)))]
-async fn get_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<Json<WorkflowDetail>> {
+async fn get_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+) -> Answer<Json<WorkflowDetail>> {
     detail(&app, &name, &user).await.map(Json)
 }
 
@@ -90,7 +101,13 @@ async fn save_draft(
     replace(&app, &workflow, save.revision, &save.definition, &user).await
 }
 
-async fn replace(app: &App, workflow: &WorkflowHead, revision: Option<i64>, draft: &Workflow, user: &User) -> Answer<Json<WorkflowDetail>> {
+async fn replace(
+    app: &App,
+    workflow: &WorkflowHead,
+    revision: Option<i64>,
+    draft: &Workflow,
+    user: &User,
+) -> Answer<Json<WorkflowDetail>> {
     if !workflow.may.edit {
         return Err(Failure::forbidden("viewers may change only their own unpublished drafts"));
     }
@@ -131,7 +148,11 @@ async fn duplicate_workflow(
 
 /// Delete a workflow; its executions are kept
 #[utoipa::path(delete, path = "/api/workflows/{name}", tag = "workflows", responses((status = NO_CONTENT)))]
-async fn delete_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<StatusCode> {
+async fn delete_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+) -> Answer<StatusCode> {
     let workflow = find(&app, &name, &user).await?;
     require_manager(&workflow)?;
     app.store.delete_workflow(workflow.id).await?;
@@ -141,7 +162,11 @@ async fn delete_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(
 /// Get a workflow as a YAML file
 #[utoipa::path(get, path = "/api/workflows/{name}/export", tag = "workflows",
     responses((status = OK, body = String, content_type = "application/yaml")))]
-async fn export_workflow(SignedIn(user): SignedIn, State(app): State<App>, Path(name): Path<String>) -> Answer<impl IntoResponse> {
+async fn export_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Path(name): Path<String>,
+) -> Answer<impl IntoResponse> {
     Ok(([(header::CONTENT_TYPE, "application/yaml")], file::write(&detail(&app, &name, &user).await?.definition)))
 }
 
@@ -173,7 +198,11 @@ pub(super) async fn publish(app: &App, draft: &WorkflowDetail, shown_revision: i
 /// Check a workflow without saving it
 #[utoipa::path(post, path = "/api/validations", tag = "workflows", request_body = Workflow,
     responses((status = OK, body = Validation)))]
-async fn validate_workflow(SignedIn(user): SignedIn, State(app): State<App>, Body(draft): Body<Workflow>) -> Answer<Json<Validation>> {
+async fn validate_workflow(
+    SignedIn(user): SignedIn,
+    State(app): State<App>,
+    Body(draft): Body<Workflow>,
+) -> Answer<Json<Validation>> {
     Ok(Json(Validation { problems: problems(&app, draft, &user).await? }))
 }
 
@@ -188,7 +217,11 @@ async fn problems(app: &App, workflow: Workflow, user: &User) -> Answer<Vec<Prob
 /// List the job types, with their forms
 #[utoipa::path(get, path = "/api/job-types", tag = "workflows", responses((status = OK, body = List<JobTypeForm>)))]
 async fn list_job_types(_: SignedIn) -> Json<List<JobTypeForm>> {
-    let form = |&job_type: &JobType| JobTypeForm { job_type, label: job_type.about().label.into(), fields: job_type.fields().into() };
+    let form = |&job_type: &JobType| JobTypeForm {
+        job_type,
+        label: job_type.about().label.into(),
+        fields: job_type.fields().into(),
+    };
     Json(List { items: JobType::ALL.iter().map(form).collect(), next: None })
 }
 

@@ -31,7 +31,8 @@ impl Attempts {
         let mut recent = self.recent();
         while recent.pop_front_if(|attempt| now >= attempt.at + WINDOW).is_some() {}
         let full_since = |limit: usize, by_address: bool, by_name: bool| {
-            let is_alike = |other: &&Attempt| (!by_address || other.address == address) && (!by_name || other.name == name);
+            let is_alike =
+                |other: &&Attempt| (!by_address || other.address == address) && (!by_name || other.name == name);
             recent.iter().rev().filter(is_alike).nth(limit - 1).map(|attempt| attempt.at)
         };
         let full = [

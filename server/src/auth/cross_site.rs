@@ -5,7 +5,7 @@ use axum::{
     middleware::Next,
     response::Response,
 };
-use http::header;
+use http::HeaderMap;
 
 use super::caller::bearer_token;
 use crate::{
@@ -13,22 +13,26 @@ use crate::{
     failure::{Answer, Failure},
 };
 
-/// Browsers say where a request comes from, and pages can't change what they say. A request that says nothing is not a
-/// browser's, and one with a token doesn't use the cookie.
+/// A request with a token doesn't use the cookie, so it may come from anywhere.
 pub async fn refuse(State(app): State<App>, request: Request, next: Next) -> Answer<Response> {
-    let text = |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-    let is_ours = match (text("sec-fetch-site"), text(header::ORIGIN.as_str())) {
-        (Some(site), _) => matches!(site, "same-origin" | "none"),
-        // Over plain HTTP, browsers send only the origin.
-        (None, Some(origin)) => {
-            origin.split_once("://").is_some_and(|(_, host)| Some(host) == text(header::HOST.as_str()))
-                || app.public_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
-        }
-        (None, None) => true,
-    };
-    if is_ours || request.method().is_safe() || bearer_token(request.headers()).is_some() {
+    let headers = request.headers();
+    if request.method().is_safe() || bearer_token(headers).is_some() || !is_from_another_site(&app, headers) {
         Ok(next.run(request).await)
     } else {
         Err(Failure::forbidden("the request came from another site's page; behind a proxy, set --public-url"))
+    }
+}
+
+/// Browsers say where a request comes from, and pages can't change what they say.
+fn is_from_another_site(app: &App, headers: &HeaderMap) -> bool {
+    let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some(site), _) => !matches!(site, "same-origin" | "none"),
+        // Over plain HTTP, browsers send only the origin.
+        (None, Some(origin)) => {
+            origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host"))
+                && app.public_url.as_ref().is_none_or(|url| url.origin().ascii_serialization() != origin)
+        }
+        (None, None) => false,
     }
 }

@@ -9,11 +9,7 @@ pub mod sessions;
 pub use attempts::Attempts;
 use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
 pub use caller::{Admin, Author, Credential, SignedIn};
-use jobgrid_model::{
-    Role, UserId,
-    api::CreatedToken,
-    validate::names,
-};
+use jobgrid_model::{Role, UserId, api::CreatedToken, validate::names};
 use jobgrid_store::{Account, Store};
 use sha2::{Digest, Sha256};
 

@@ -185,7 +185,13 @@ impl From<Inputs> for StartRun {
 #[derive(Args)]
 pub(super) struct Remote {
     /// The server's address
-    #[arg(long = "url", id = "server_url", value_name = "URL", env = "JOBGRID_URL", default_value = "http://127.0.0.1:3000")]
+    #[arg(
+        long = "url",
+        id = "server_url",
+        value_name = "URL",
+        env = "JOBGRID_URL",
+        default_value = "http://127.0.0.1:3000"
+    )]
     pub url: url::Url,
     /// An API token, from the Account page or `jobgrid token create`
     #[arg(long, env = "JOBGRID_TOKEN", hide_env_values = true)]

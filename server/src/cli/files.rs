@@ -41,7 +41,11 @@ pub(super) fn validate(paths: &[PathBuf]) -> Exit {
         match WorkflowFile::read(path) {
             Some(WorkflowFile { workflow, .. }) => {
                 let (shape, steps) = (Graph::new(&workflow).shape(), workflow.steps.len());
-                print(format_args!("{}: valid ({shape}, {steps} {})", path.display(), if steps == 1 { "step" } else { "steps" }));
+                print(format_args!(
+                    "{}: valid ({shape}, {steps} {})",
+                    path.display(),
+                    if steps == 1 { "step" } else { "steps" }
+                ));
             }
             None => exit = Exit::InvalidInput,
         }
@@ -53,7 +57,8 @@ fn read_text(path: &Path) -> Result<String, Vec<Problem>> {
     let mut bytes = Vec::new();
     let problem = |message: String| vec![Problem::new(None, "", message)];
     let limited = |opened: File| opened.take(limits::WORKFLOW_BYTES as u64 + 1).read_to_end(&mut bytes);
-    file::check_size(File::open(path).and_then(limited).map_err(|error| problem(error.to_string()))?).map_err(|p| vec![p])?;
+    file::check_size(File::open(path).and_then(limited).map_err(|error| problem(error.to_string()))?)
+        .map_err(|p| vec![p])?;
     String::from_utf8(bytes).map_err(|_| problem("the file is not UTF-8 text; save it as UTF-8".to_owned()))
 }
 

@@ -26,7 +26,9 @@ pub(super) async fn add_user(storage: &Storage, name: &str, role: Role) -> Endin
 pub(super) async fn create_token(storage: &Storage, user: &str, name: &str) -> Ending {
     let store = storage.open_store().await?;
     let account = store.account_named(user).await?.ok_or_else(|| {
-        invalid(format!("there is no user named `{user}` in this data; check --data, or add one with `jobgrid user add`"))
+        invalid(format!(
+            "there is no user named `{user}` in this data; check --data, or add one with `jobgrid user add`"
+        ))
     })?;
     let created = auth::create_token(&store, account.user.id, name).await;
     store.close().await;

@@ -54,7 +54,11 @@ impl From<Failure> for anyhow::Error {
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::ERROR).with_target(false).init();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::ERROR)
+        .with_target(false)
+        .init();
     let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
     let exit = runtime.and_then(|runtime| runtime.block_on(obey(command))).unwrap_or_else(|error| {
@@ -70,7 +74,9 @@ async fn obey(command: Command) -> Ending {
     match command {
         Command::Serve(options) => local::serve(options).await,
         Command::User(UserCommand::Add { name, role, storage, .. }) => local::add_user(&storage, &name, role).await,
-        Command::Token(TokenCommand::Create { user, name, storage }) => local::create_token(&storage, &user, &name).await,
+        Command::Token(TokenCommand::Create { user, name, storage }) => {
+            local::create_token(&storage, &user, &name).await
+        }
         Command::Run(arguments) => run::run_file(arguments).await,
         Command::Validate { files } => Ok(files::validate(&files)),
         Command::Apply { files, publish, server } => remote::apply(&server.client()?, &files, publish).await,
@@ -87,7 +93,8 @@ async fn obey(command: Command) -> Ending {
 
 /// All of standard input, less the line break that `echo` or a keyboard adds.
 fn read_secret_input() -> anyhow::Result<String> {
-    let text = std::io::read_to_string(std::io::stdin()).map_err(|error| invalid(format!("standard input: {error}")))?;
+    let text =
+        std::io::read_to_string(std::io::stdin()).map_err(|error| invalid(format!("standard input: {error}")))?;
     let line = text.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
     Ok(line.unwrap_or(&text).to_owned())
 }

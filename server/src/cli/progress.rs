@@ -24,7 +24,8 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{spinner} {bar:24.blue/dim} {pos}/{len} steps · {elapsed} · {wide_msg}");
+        let style =
+            ProgressStyle::with_template("{spinner} {bar:24.blue/dim} {pos}/{len} steps · {elapsed} · {wide_msg}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
@@ -68,7 +69,8 @@ fn step_line(step: &StepRun) -> String {
         Status::Queued | Status::Running | Status::Waiting => ('↻', "will be retried"),
     };
     let attempts = if step.attempts > 1 { format!(" after {} attempts", step.attempts) } else { String::new() };
-    let reason = step.error.as_ref().or(step.skip_reason.as_ref()).map(|reason| format!(": {reason}")).unwrap_or_default();
+    let reason =
+        step.error.as_ref().or(step.skip_reason.as_ref()).map(|reason| format!(": {reason}")).unwrap_or_default();
     format!("{mark} {} {word}{attempts}{}{reason}\n", step.id, duration(step.started_at, step.ended_at))
 }
 
@@ -104,10 +106,12 @@ pub(super) fn conclude(run: &Run, json: bool) -> Ending {
 }
 
 fn table(rows: &[Value]) -> String {
-    let cell = |text: &str| text.chars().take(WIDEST_CELL).map(|c| if c.is_control() { ' ' } else { c }).collect::<String>();
+    let cell =
+        |text: &str| text.chars().take(WIDEST_CELL).map(|c| if c.is_control() { ' ' } else { c }).collect::<String>();
     let mut lines = vec![String::new(); rows.len() + 1];
     for name in rows[0].as_object().into_iter().flat_map(|row| row.keys()) {
-        let cells: Vec<String> = std::iter::once(cell(name)).chain(rows.iter().map(|row| cell(&to_text(&row[name])))).collect();
+        let cells: Vec<String> =
+            std::iter::once(cell(name)).chain(rows.iter().map(|row| cell(&to_text(&row[name])))).collect();
         let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
         let is_numeric = rows.iter().any(|row| row[name].is_number());
         for (line, cell) in lines.iter_mut().zip(cells) {

@@ -28,8 +28,10 @@ pub struct Http {
 impl Http {
     /// The `headers` go with every request.
     pub fn new(server: Url, headers: http::HeaderMap) -> Result<Self> {
+        #[allow(deprecated, reason = "sqlx already brings ring, and a second provider would add minutes to the build")]
         rustls::crypto::ring::default_provider().install_default().ok();
-        let builder = reqwest::Client::builder().default_headers(headers).connect_timeout(std::time::Duration::from_secs(10));
+        let builder =
+            reqwest::Client::builder().default_headers(headers).connect_timeout(std::time::Duration::from_secs(10));
         // Reading the system's certificates takes longer than most commands do.
         let builder = if server.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
         Ok(Self { client: builder.redirect(reqwest::redirect::Policy::none()).build()?, server })
@@ -51,7 +53,8 @@ impl Transport for Http {
         let http = self.clone();
         Box::pin(async move {
             let answer = http.exchange(request).await;
-            answer.map_err(|error| format!("no answer from {} ({}); check JOBGRID_URL", http.server, error.root_cause()))
+            answer
+                .map_err(|error| format!("no answer from {} ({}); check JOBGRID_URL", http.server, error.root_cause()))
         })
     }
 }
@@ -72,7 +75,10 @@ pub(super) async fn apply(client: &Client, paths: &[PathBuf], publish: bool) -> 
     let mut names = std::collections::HashSet::new();
     for file in &files {
         if !names.insert(&file.workflow.name) {
-            return Err(super::invalid(format!("two of the files name the workflow `{}`; rename one", file.workflow.name)));
+            return Err(super::invalid(format!(
+                "two of the files name the workflow `{}`; rename one",
+                file.workflow.name
+            )));
         }
         let problems = if publish { client.validate(&file.workflow).await?.problems } else { Vec::new() };
         if !problems.is_empty() {

@@ -39,7 +39,8 @@ pub(super) async fn run_file(arguments: RunFile) -> Ending {
         (None, None) => scratch.path().to_owned(),
     };
     let storage = Storage { data, database_url: arguments.database_url };
-    let installation = Installation::open(&storage, arguments.slots.get(), Purpose::OneRun(arguments.connections)).await?;
+    let installation =
+        Installation::open(&storage, arguments.slots.get(), Purpose::OneRun(arguments.connections)).await?;
     let ending = run(&installation, &file, inputs, arguments.json).await;
     installation.close().await;
     ending
@@ -50,7 +51,9 @@ async fn run(installation: &Installation, file: &WorkflowFile, inputs: StartRun,
     let problems = validate::problems(&file.workflow, &engine.vault().known());
     if !problems.is_empty() {
         file.report(problems);
-        return Err(invalid("give each connection as --connection NAME=URL, or name a data folder that has it with --data"));
+        return Err(invalid(
+            "give each connection as --connection NAME=URL, or name a data folder that has it with --data",
+        ));
     }
     let workflow = match store.find_workflow(&file.workflow.name).await? {
         Some((id, _)) => id,
@@ -79,16 +82,25 @@ async fn run(installation: &Installation, file: &WorkflowFile, inputs: StartRun,
 
 /// Whoever can open the data folder can read all that is in it.
 async fn read(installation: &Installation, id: RunId, detail: Detail) -> anyhow::Result<Run> {
-    let operator = User { id: UserId(0), name: OPERATOR.into(), role: Role::Admin, disabled: false, created_at: chrono::Utc::now() };
+    let operator = User {
+        id: UserId(0),
+        name: OPERATOR.into(),
+        role: Role::Admin,
+        disabled: false,
+        created_at: chrono::Utc::now(),
+    };
     installation.store.run(id, &operator, detail).await?.context("the run is gone from the store")
 }
 
 /// Shows the steps' logs as they grow, since without `--data` they are not kept.
 #[derive(Default)]
 struct Logs {
-    /// By step and attempt: the open log and its unfinished line, or nothing once it has all been shown.
-    attempts: HashMap<(usize, usize), Option<(BufReader<File>, Vec<u8>)>>,
+    /// By step and attempt: the open log, or nothing once it has all been shown.
+    attempts: HashMap<(usize, usize), Option<OpenLog>>,
 }
+
+/// With the line that has been read in part.
+type OpenLog = (BufReader<File>, Vec<u8>);
 
 impl Logs {
     fn print_new_lines(&mut self, engine: &Engine, run: &Run, progress: &Progress) {
@@ -103,7 +115,9 @@ impl Logs {
                 let has_ended = attempt.status.has_ended();
                 if let Some(Some((reader, line))) = self.attempts.get_mut(&key) {
                     let mut lines = String::new();
-                    while reader.read_until(b'\n', line).is_ok() && (line.ends_with(b"\n") || has_ended && !line.is_empty()) {
+                    while reader.read_until(b'\n', line).is_ok()
+                        && (line.ends_with(b"\n") || has_ended && !line.is_empty())
+                    {
                         lines += &format!("{} | {}\n", step.id, String::from_utf8_lossy(line).trim_end());
                         line.clear();
                     }

@@ -52,7 +52,9 @@ impl Driver {
         pending.replies.into_iter().for_each(|reply| reply());
         for ended in batch.runs.iter().filter(|run| run.status.has_ended()) {
             self.runs.remove(&ended.id);
-            self.watchers.remove(&ended.id).into_iter().flatten().for_each(|watcher| drop(watcher.send(())));
+            for watcher in self.watchers.remove(&ended.id).unwrap_or_default() {
+                watcher.send(()).ok();
+            }
         }
 
         let mut changed = pending.runs;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use chrono::Utc;
 use jobgrid_model::{
     Concurrency, Plan, RunId, Status, WorkflowId,
     api::Method,
@@ -10,7 +9,7 @@ use jobgrid_model::{
 };
 use jobgrid_store::{Batch, UnfinishedRun};
 
-use super::Driver;
+use super::{Driver, now};
 use crate::{EngineError, Machine, NewRun, Result, machine::Input};
 
 impl Driver {
@@ -41,7 +40,7 @@ impl Driver {
             _ => Input::Begin,
         };
         line.insert(run);
-        self.runs.insert(run, Machine::new(plan, run, origin, Utc::now()));
+        self.runs.insert(run, Machine::new(plan, run, origin, now()));
         self.inputs.push_back((run, first_input));
         run
     }
@@ -60,7 +59,7 @@ impl Driver {
             };
             let run = record.id;
             self.lines.entry(record.origin.workflow).or_default().insert(run);
-            let (machine, commands) = Machine::recover(plan, record, steps, Utc::now());
+            let (machine, commands) = Machine::recover(plan, record, steps, now());
             self.runs.insert(run, machine);
             recovered.push((run, commands));
         }
@@ -72,7 +71,7 @@ impl Driver {
 
     /// Ends a run whose version this release refuses, so that it doesn't keep the server from starting.
     async fn abandon(&mut self, record: RunRecord, reason: String) -> Result<()> {
-        let record = RunRecord { status: Status::Error, error: Some(reason), ended_at: Some(Utc::now()), ..record };
+        let record = RunRecord { status: Status::Error, error: Some(reason), ended_at: Some(now()), ..record };
         self.report_to_parent(&record);
         self.shared.store.commit(&Batch { runs: vec![record], ..Batch::default() }).await?;
         Ok(())

@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use chrono::Utc;
+use chrono::{SubsecRound, Utc};
 use commit::Pending;
 use jobgrid_jobs::Outcome;
 use jobgrid_model::{JobType, Plan, RunId, Timestamp, WorkflowId, record::RunOrigin};
@@ -94,7 +94,7 @@ impl Driver {
             let arrival = receiver.recv_many(&mut messages, MESSAGES_PER_TURN);
             match self.timers.first() {
                 Some(&(at, _)) => {
-                    let sleep = (at - Utc::now()).to_std().unwrap_or_default().min(LONGEST_SLEEP);
+                    let sleep = (at - now()).to_std().unwrap_or_default().min(LONGEST_SLEEP);
                     tokio::time::timeout(sleep, arrival).await.ok();
                 }
                 None => drop(arrival.await),
@@ -102,7 +102,7 @@ impl Driver {
             for message in messages.drain(..) {
                 self.receive(message).await;
             }
-            let now = Utc::now();
+            let now = now();
             let due = self.timers.iter().take_while(|&&(at, _)| at <= now);
             self.inputs.extend(due.map(|&(_, run)| (run, Input::Wake)));
             self.finish_turn().await;
@@ -162,7 +162,7 @@ impl Driver {
         if let Some(at) = machine.next_wake() {
             self.timers.remove(&(at, run));
         }
-        let commands = machine.handle(input, Utc::now());
+        let commands = machine.handle(input, now());
         self.obey(run, commands);
     }
 
@@ -190,4 +190,9 @@ impl Driver {
             self.follow_ending(run);
         }
     }
+}
+
+/// To the microsecond, like the store, so that a time reads the same after a restart.
+fn now() -> Timestamp {
+    Utc::now().trunc_subsecs(6)
 }

@@ -1,0 +1,3 @@
+pub fn router(_api: axum::Router) -> axum::Router {
+    axum::Router::new()
+}
