@@ -2,7 +2,7 @@
 
 mod forms;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde_json::Value;
 
 /// Anything shorter turns up in ordinary text, where hiding it would give it away.
@@ -25,7 +25,9 @@ impl Mask {
         forms.retain(|form| form.len() >= SHORTEST_MASKED);
         forms.sort_unstable();
         forms.dedup();
-        let finder = (!forms.is_empty()).then(|| AhoCorasick::new(&forms).expect("secrets are far smaller than 2 GB"));
+        // The default kind would take megabytes for one long token.
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&forms);
+        let finder = (!forms.is_empty()).then(|| build().expect("secrets are far smaller than 2 GB"));
         Self { forms, finder }
     }
 

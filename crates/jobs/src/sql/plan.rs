@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use jobgrid_model::sql::{self, Dialect, Statement, Transaction};
+use jobgrid_model::{
+    api::ConnectionKind,
+    sql::{self, Dialect, Statement, Transaction},
+};
 
 use crate::{Job, database::QueryError, outcome::shorten};
 
 const SUMMARY_CHARS: usize = 100;
 
 pub(super) struct Plan<'a> {
+    kind: ConnectionKind,
     pub statements: Vec<Planned<'a>>,
 }
 
@@ -31,11 +35,18 @@ impl<'a> Plan<'a> {
             Ok(planned)
         };
         let statements = sql::statements(query, dialect).map_err(|error| error.to_string())?;
-        Ok(Self { statements: (1..).zip(statements).map(plan).collect::<Result<_, QueryError>>()? })
+        Ok(Self { kind: dialect.kind, statements: (1..).zip(statements).map(plan).collect::<Result<_, QueryError>>()? })
     }
 
     /// The statements that make up the step's transaction. Those that can't be in one may come before or after them.
     pub fn transaction(&self) -> Option<Range<usize>> {
+        // On PostgreSQL a procedure is all or nothing by itself, and only outside a transaction may it commit.
+        if let [only] = &self.statements[..]
+            && self.kind == ConnectionKind::Postgres
+            && only.statement.starts_with("CALL DO")
+        {
+            return None;
+        }
         let stands: Vec<_> = self.statements.iter().map(|planned| planned.statement.transaction()).collect();
         let joins = |stand: &Transaction| *stand == Transaction::Joins;
         let span = stands.iter().position(joins)?..stands.iter().rposition(joins)? + 1;

@@ -57,6 +57,8 @@ async fn postgres_runs_what_no_transaction_can_hold() {
     ] {
         assert_eq!(succeeded(attempt.sql(query).await)["rows_affected"], 1, "{query}");
     }
+    succeeded(attempt.sql("DO $$ BEGIN RAISE NOTICE 'once'; COMMIT; END $$").await);
+    assert_eq!(attempt.log().matches("Notice: once").count(), 1);
     let deferred = "CREATE TABLE u (n int UNIQUE INITIALLY DEFERRED); INSERT INTO u VALUES (1), (1)";
     failed(&attempt.sql(deferred).await, "the commit failed: duplicate key");
     assert_eq!(attempt.column(ROWS).await, json!([1, 2, 3, 4, 5, 6]));

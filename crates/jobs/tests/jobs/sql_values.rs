@@ -70,7 +70,8 @@ async fn names_and_values_work_in_definitions(attempt: Attempt) {
     let name = "a\"b`c; --";
     let attempt = attempt.param("name", name).param("v", "it's");
     let query = "CREATE TABLE {{ params.name | identifier }} AS SELECT {{ params.v }} AS {{ params.name|identifier }};
-        CREATE VIEW v AS SELECT t.{{ params.name | identifier }}, {{ run.id }} AS n FROM {{ params.name | identifier }} t;
+        CREATE VIEW v AS SELECT t.{{ params.name | identifier }}, {{ run.id }} AS n
+        FROM {{ params.name | identifier }} t;
         SELECT * FROM v";
     assert_eq!(attempt.rows(query).await, json!([{name: "it's", "n": 7}]));
     failed(&attempt.sql("SELECT {{ params.v | identifier }} FROM v").await, "it's");
@@ -88,6 +89,12 @@ async fn secrets_are_masked_in_rows_errors_and_the_log(attempt: Attempt) {
     let outcome = attempt.sql("SELECT 1 FROM t WHERE 1 {{ params.SECRET }}").await;
     failed(&outcome, "***");
     assert!(!attempt.log().contains("k9/Tz") && !outcome.error.unwrap().contains("k9/Tz"));
+
+    // A database may quote only the beginning of a long one.
+    let attempt = attempt.beside().secret(&format!("k9/Tz{}", "q".repeat(300)));
+    let outcome = attempt.sql("SELECT 1 WHERE 1 {{ secrets.KEY }}").await;
+    failed(&outcome, "syntax");
+    assert!(!outcome.error.unwrap().contains("k9/Tz"));
 }
 
 #[tokio::test]
@@ -101,6 +108,9 @@ async fn postgres_gives_text_the_type_that_it_is_compared_with() {
     let expected = json!([{"same": true, "n": "-5", "day": "2027-01-03", "ids": [1, 2], "grid": [[1, 2], [3, 4]]}]);
     assert_eq!(attempt.rows(query).await, expected);
 
+    let advised = "SELECT set_config('my.value', {{ params.n }}::text, false);
+                   DO $$ BEGIN RAISE 'got %', current_setting('my.value'); END $$";
+    failed(&attempt.sql(advised).await, "got -5");
     failed(&attempt.sql("DO $$ BEGIN PERFORM {{ params.n }}; END $$").await, "set_config('my.value', {{ params.n }}");
     failed(&attempt.param("v", "a\0").sql("SELECT {{ params.v }}").await, "`params.v` holds a NUL");
 }
@@ -112,6 +122,13 @@ async fn mysql_never_reads_a_value_as_a_comment_or_under_other_quoting_rules() {
     assert_eq!(attempt.column("SELECT 1--{{ params.v }}").await, json!([3]));
     let query = "SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT {{ params.v }}";
     failed(&attempt.sql(query).await, "changed how quotes are read");
+}
+
+#[tokio::test]
+async fn postgres_is_read_by_its_sessions_own_quoting_rules() {
+    let Some(url) = jobgrid_testing::postgres().await else { return };
+    let attempt = Attempt::on(&format!("{url}?options=-c%20standard_conforming_strings%3Doff")).param("v", r"\';");
+    assert_eq!(attempt.column(r"SELECT 'a\';' || {{ params.v }}").await, json!([r"a';\';"]));
 }
 
 #[tokio::test]

@@ -75,6 +75,7 @@ impl Attempt {
     pub fn job(&self, name: &str) -> Job {
         let mut scope = Scope::new(RunId(7), "2027-01-02".parse().unwrap());
         scope.set_params(self.params.clone());
+        scope.set_secret("KEY", self.params.get("SECRET").and_then(Value::as_str).unwrap_or_default());
         Job {
             scope,
             env: self.env.clone(),

@@ -93,7 +93,7 @@ impl Session for SqliteSession {
     }
 
     fn close(self: Box<Self>) -> Reply<'static, ()> {
-        Box::pin(async move { Ok(self.connection.close().await?) })
+        self.abort()
     }
 
     fn abort(self: Box<Self>) -> Reply<'static, ()> {
