@@ -1,6 +1,6 @@
 //! The `jobgrid` binary: start-up, sign-in, the REST API and the command line.
 //!
-//! Every permission is checked in `api`, which the pages and the command line call like any other client. [`Server`]
+//! Every permission is checked in `api`, which the pages and the command line call like any other client. `server`
 //! puts the parts together.
 
 mod api;
@@ -11,6 +11,3 @@ mod installation;
 mod pages;
 mod sample;
 mod server;
-
-pub use installation::Storage;
-pub use server::{Options, Server};

@@ -62,7 +62,7 @@ impl NewRun {
         }
     }
 
-    pub(crate) fn into_origin(self) -> RunOrigin {
+    pub fn into_origin(self) -> RunOrigin {
         RunOrigin {
             workflow: self.workflow,
             version: self.version,

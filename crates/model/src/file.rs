@@ -6,7 +6,7 @@ use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, SeqAccess, Visitor},
 };
-use serde_saphyr::{Error, Options, Spanned};
+use serde_saphyr::{Error, MessageFormatter, Options, Spanned, UserMessageFormatter};
 
 use crate::{
     Problem, Workflow, limits,
@@ -64,7 +64,8 @@ fn describe(error: &Error) -> String {
     match error.original_error() {
         Error::SerdeUnknownField { field, expected, .. } => names::unknown("key", field, expected),
         Error::SerdeMissingField { field, .. } => format!("the key `{field}` is missing"),
-        other => other.render_with_formatter(&serde_saphyr::UserMessageFormatter),
+        Error::SerdeUnknownVariant { variant, expected, .. } => names::unknown("value", variant, expected),
+        other => UserMessageFormatter.format_message(other).into_owned(),
     }
 }
 

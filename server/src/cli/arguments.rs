@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use clap::{Args, Parser, Subcommand};
 use jobgrid_model::{Role, api::StartRun};
 
-use crate::{Options, Storage};
+use crate::{installation::Storage, server::Options};
 
 /// A visual workflow designer and scheduler for data teams. With no command, it serves.
 #[derive(Parser)]

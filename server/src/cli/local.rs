@@ -3,7 +3,11 @@
 use jobgrid_model::Role;
 
 use super::{Ending, Exit, invalid, print, read_secret_input, stop_signal};
-use crate::{Options, Server, Storage, auth};
+use crate::{
+    auth,
+    installation::Storage,
+    server::{Options, Server},
+};
 
 pub(super) async fn serve(options: Options) -> Ending {
     let stop = stop_signal()?;

@@ -15,19 +15,22 @@ use crate::{EngineError, Machine, NewRun, Result, machine::Input};
 impl Driver {
     /// Accepts a run, unless one has its idempotency key.
     pub(super) async fn accept_once(&mut self, plan: Arc<Plan>, origin: RunOrigin) -> Result<RunId> {
-        if let Some(key) = &origin.idempotency_key {
-            let has_key = |run: &&RunId| {
-                let other = &self.runs[run].run().origin;
-                other.workflow == origin.workflow && other.idempotency_key.as_ref() == Some(key)
-            };
-            if let Some(&uncommitted) = self.pending.runs.iter().find(has_key) {
-                return Ok(uncommitted);
-            }
-            if let Some(stored) = self.shared.store.run_with_key(origin.workflow, key).await? {
-                return Ok(stored);
-            }
+        let Some(key) = &origin.idempotency_key else { return Ok(self.accept(plan, origin)) };
+        let has_key = |run: &&RunRecord| {
+            run.origin.workflow == origin.workflow && run.origin.idempotency_key.as_ref() == Some(key)
+        };
+        let earlier = match self.pending.runs.iter().map(|run| self.runs[run].run()).find(has_key) {
+            Some(uncommitted) => Some(uncommitted.clone()),
+            None => self.shared.store.run_with_key(origin.workflow, key).await?,
+        };
+        match earlier {
+            None => Ok(self.accept(plan, origin)),
+            Some(run) if run.origin.inputs == origin.inputs || origin.repeats.is_some() => Ok(run.id),
+            Some(run) => Err(EngineError::Invalid(format!(
+                "this key started execution {}, with other inputs; use a new key",
+                run.id
+            ))),
         }
-        Ok(self.accept(plan, origin))
     }
 
     pub(super) fn accept(&mut self, plan: Arc<Plan>, origin: RunOrigin) -> RunId {

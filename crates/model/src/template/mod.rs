@@ -3,6 +3,7 @@
 //! A template is split into text and expressions, and each expression gives a JSON value. So whoever builds a query or
 //! a URL from it knows which parts are values, and a value is never read as a template again.
 
+mod numbers;
 mod paths;
 
 use std::sync::LazyLock;
@@ -20,6 +21,7 @@ static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_fuel(Some(100_000));
+    numbers::add_filters(&mut environment);
     environment
 });
 

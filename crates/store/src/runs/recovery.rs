@@ -42,9 +42,9 @@ impl Store {
         sql!("SELECT coalesce(max(id), 0) AS id FROM runs").one(&self.reader, |row| row.get("id")).await
     }
 
-    pub async fn run_with_key(&self, workflow: WorkflowId, idempotency_key: &str) -> Result<Option<RunId>> {
-        sql!("SELECT id FROM runs WHERE workflow_id = ? AND idempotency_key = ?", workflow, idempotency_key)
-            .first(&self.reader, |row| row.get("id"))
+    pub async fn run_with_key(&self, workflow: WorkflowId, idempotency_key: &str) -> Result<Option<RunRecord>> {
+        sql!("SELECT * FROM runs WHERE workflow_id = ? AND idempotency_key = ?", workflow, idempotency_key)
+            .first(&self.reader, run_record)
             .await
     }
 }

@@ -1,0 +1,100 @@
+use jobgrid_model::{Cell, Duration, JobType, Step, Workflow, file, limits};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::{problems, seeded, workflow};
+
+#[test]
+fn an_unknown_key_gives_its_line_and_the_nearest_known_key() {
+    let in_step = "name: a\nsteps:\n  - id: one\n    type: script\n    retrys: 2\n";
+    assert_eq!(problems(in_step), ["line 5: unknown key `retrys`; did you mean `retries`?"]);
+    let in_settings =
+        "name: a\nsteps:\n  - id: one\n    type: alert\n    with:\n      message: hi\n      too:\n        - ada\n";
+    assert_eq!(problems(in_settings), ["line 7: step `one`: unknown key `too`; did you mean `to`?"]);
+    let in_json = "{\n  \"name\": \"a\",\n  \"Steps\": []\n}";
+    assert_eq!(problems(in_json), ["line 3: unknown key `Steps`; did you mean `steps`?"]);
+}
+
+#[test]
+fn a_wrong_value_gives_its_line_and_the_right_spelling() {
+    let step =
+        |keys: &str| problems(&format!("name: a\nsteps:\n  - {{id: one, with: {{command: ls}}, {keys}}}\n")).join("\n");
+    assert_eq!(step("type: scrip"), "line 3: unknown value `scrip`; did you mean `script`?");
+    assert_eq!(
+        step("type: script, timeout: 30"),
+        "line 3: `30` is not a duration; write it like 90s, 30m, 1h 30m or 1 hour"
+    );
+    assert_eq!(step("type: script, cell: 1A"), "line 3: `1A` is not a cell; write a column and a row, such as B3");
+}
+
+#[test]
+fn a_key_given_twice_is_refused() {
+    let found = problems("name: a\nname: b\n").join("");
+    assert!(found.starts_with("line 2: duplicate") && found.contains("name"), "{found}");
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_like_a_clean_one() {
+    let clean =
+        "name: a\nsteps:\n  - id: one\n    type: script\n    with:\n      command: |\n        cd /\n        ls\n";
+    assert_eq!(workflow(&format!("\u{feff}{}", clean.replace('\n', "\r\n"))), workflow(clean));
+}
+
+#[test]
+fn words_and_codes_stay_text() {
+    let read = workflow("name: 2027\nparams: {country: NO, postcode: 01234, on: true}\nenv: {RATE: 1.50, DEBUG: true}");
+    assert_eq!(read.name, "2027");
+    assert_eq!(json!(read.params), json!({"country": "NO", "postcode": "01234", "on": true}));
+    assert_eq!(json!(read.env), json!({"RATE": "1.50", "DEBUG": "true"}));
+}
+
+#[test]
+fn durations_read_as_people_write_them() {
+    let seconds = |text: &str| text.parse::<Duration>().map(|duration| duration.0.as_secs());
+    let spellings = ["90s", "30m", "30M", "30 minutes", "1h 30m", "1 hour", "1 Hour", "2 days"];
+    assert_eq!(spellings.map(|text| seconds(text).unwrap()), [90, 1800, 1800, 1800, 5400, 3600, 3600, 172_800]);
+    assert!(seconds("100 years").unwrap_err().contains("limit"));
+}
+
+#[test]
+fn cells_are_named_as_in_a_spreadsheet() {
+    let cell = |text: &str| text.parse::<Cell>().map(|cell| (cell.column, cell.row));
+    assert_eq!(["A1", "b3", "Z9", "AA10"].map(|text| cell(text).unwrap()), [(0, 0), (1, 2), (25, 8), (26, 9)]);
+    assert!(["A0", "7", "A", "A10001", "ZZZZZZZZZZ1"].into_iter().all(|text| cell(text).is_err()));
+    assert!((0..limits::GRID_SIDE).all(|column| cell(&Cell { column, row: 0 }.to_string()) == Ok((column, 0))));
+}
+
+#[test]
+fn the_limits_on_size_are_named() {
+    assert_eq!(problems(&"#".repeat(limits::WORKFLOW_BYTES + 1)), ["the file is larger than the limit of 5 MB"]);
+    let steps = |count| {
+        (0..count).map(|n| format!("- {{id: s{n}, type: script, with: {{command: ls}}}}\n")).collect::<String>()
+    };
+    assert_eq!(problems(&format!("name: a\nsteps:\n{}", steps(5000))), [""; 0]);
+    assert_eq!(
+        problems(&format!("name: a\nsteps:\n{}", steps(5001))),
+        ["line 2: the workflow has 5001 steps, and the limit is 5000"]
+    );
+}
+
+fn awkward_text() -> impl Strategy<Value = String> {
+    let words =
+        prop::sample::select(vec!["no", "~", "null", "1e3", "007", "0x1F", "1_000", "true", ".inf", "2027-01-02", ""]);
+    prop_oneof![words.prop_map(str::to_owned), "[ a\\n\\t\\r:#'\"{}|>é-]{0,12}", "[ ab\\n]{70,120}", any::<String>()]
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn writing_and_reading_loses_nothing(text in awkward_text(), whole: i64, fraction in -1e9..1e9, millis in 0..10_000_000_000_u64) {
+        let mut step = Step::new("one", JobType::Script);
+        step.with.insert("command".into(), text.clone().into());
+        step.env.insert("NOTE".into(), text.clone());
+        step.needs = Some(Vec::new());
+        step.timeout = Some(Duration(std::time::Duration::from_millis(millis)));
+        let mut original = Workflow { description: text.clone(), steps: vec![step], notify: Vec::new(), ..Workflow::new("a") };
+        original.params = serde_json::from_value(json!({"a": text, "b": whole, "c": [fraction, null, {"d": false}]})).unwrap();
+        prop_assert_eq!(file::parse(&file::write(&original)), Ok(original));
+    }
+}

@@ -1,0 +1,101 @@
+use jobgrid_model::{
+    RunId, Status, Values,
+    api::StartRun,
+    inputs,
+    template::{Scope, TemplateError},
+};
+use serde_json::{Value, json};
+
+use crate::workflow;
+
+fn values(json: Value) -> Values {
+    serde_json::from_value(json).unwrap()
+}
+
+fn scope() -> Scope {
+    let mut scope = Scope::new(RunId(7), "2027-01-02".parse().unwrap());
+    scope.set_params(values(json!({"top": 3, "note": "{{ run.id }} }}", "none": null, "flag": "false"})));
+    let outputs = r#"{"rows": [{"mean": 5.65194174757281553398, "first name": "Zoë"}]}"#;
+    scope.set_step("load-data", Status::Success, serde_json::from_str(outputs).unwrap());
+    scope
+}
+
+#[test]
+fn a_value_is_never_read_as_a_template() {
+    assert_eq!(
+        scope().render("{{run.date}}: {{ params.note }}{{ params.none }} {{ '}}' }}").unwrap(),
+        "2027-01-02: {{ run.id }} }} }}"
+    );
+}
+
+#[test]
+fn a_long_decimal_keeps_its_digits_and_still_compares() {
+    assert_eq!(scope().render("{{ steps.load-data.outputs.rows[0].mean }}").unwrap(), "5.65194174757281553398");
+    assert_eq!(scope().holds("steps.load-data.outputs.rows[0].mean > params.top"), Ok(true));
+    assert_eq!(scope().holds("{{ steps.load-data.outputs.rows[0].mean > 6 }}"), Ok(false));
+}
+
+#[test]
+fn expressions_work_on_paths() {
+    assert_eq!(scope().eval("params.top-1").unwrap(), json!(2));
+    assert_eq!(scope().eval("steps['load-data'].outputs.rows.0['first name'] | upper").unwrap(), json!("ZOË"));
+    assert_eq!(scope().eval("steps.load-data.outputs.other | default('none')").unwrap(), json!("none"));
+}
+
+#[test]
+fn a_missing_value_is_an_error_and_not_empty_text() {
+    let expression = "steps.load-data.outputs.rows[1].mean";
+    assert_eq!(
+        scope().render(&format!("{{{{ {expression} }}}}")),
+        Err(TemplateError::Undefined { expression: expression.into() })
+    );
+    assert!(scope().holds("steps.load-data.outputs.other > 1").is_err());
+}
+
+#[test]
+fn text_that_says_false_does_not_hold() {
+    assert_eq!(
+        ["params.flag", "false", "params.none", "params.top"].map(|text| scope().holds(text).unwrap()),
+        [false, false, false, true]
+    );
+}
+
+/// A script's outputs are text. Jinja would call any text greater than any number.
+#[test]
+fn digits_from_a_script_compare_as_numbers() {
+    let mut scope = scope();
+    scope.set_step("count", Status::Success, values(json!({"n": "9", "code": "007", "word": "many"})));
+    let holds = |text: &str| scope.holds(&format!("steps.count.outputs.{text}"));
+    assert_eq!(
+        ["n > 10", "n < 10", "n == 9", "n == '9'", "n != 9", "code == '007'"].map(|text| holds(text).unwrap()),
+        [false, true, true, true, false, true]
+    );
+    assert!(holds("word > 10").unwrap_err().to_string().contains("many"));
+}
+
+#[test]
+fn a_lone_expression_keeps_its_type() {
+    let resolved = scope().resolve(&values(json!({"a": "{{ params.top }}", "b": ["top {{ params.top }}"], "c": 1})));
+    assert_eq!(resolved.unwrap(), values(json!({"a": 3, "b": ["top 3"], "c": 1})));
+}
+
+fn fitted(given: Value) -> Result<Value, String> {
+    let file = "name: a\nparams: {top: 3, zip: '01', dry: false, ids: [1], any: null}\nsteps: [{id: s, type: alert, params: {own: 1}}]";
+    inputs::check(&workflow(file), StartRun { params: values(given), ..Default::default() })
+        .map(|start| start.params.into())
+}
+
+#[test]
+fn a_parameter_has_its_defaults_type() {
+    assert_eq!(
+        fitted(json!({"top": "5", "zip": "007", "dry": "TRUE", "ids": "[2, 3]", "any": "5", "s.own": "2.5"})),
+        Ok(json!({"top": 5, "zip": "007", "dry": true, "ids": [2, 3], "any": "5", "s.own": 2.5}))
+    );
+    assert_eq!(
+        fitted(json!({"top": "1; DROP"})).unwrap_err(),
+        "parameter `top` takes a number, like its default 3, but got \"1; DROP\""
+    );
+    assert!(fitted(json!({"dry": 1})).is_err() && fitted(json!({"top": null})).is_err());
+    assert_eq!(fitted(json!({"tops": 1})).unwrap_err(), "unknown parameter `tops`; did you mean `top`?");
+    assert!(fitted(json!({"t.own": 1})).unwrap_err().contains("unknown step, `t`"));
+}
