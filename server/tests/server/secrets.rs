@@ -36,7 +36,7 @@ steps:
 - id: leak
   type: script
   env: {KEY: '{{ secrets.KEY }}'}
-  with: {command: 'printf \"key=$KEY\\nlength=${#KEY}\\n\" > $JOBGRID_OUTPUT; echo k9%2FTz%2Bq%4071; echo bad $KEY; exit 1'}
+  with: {command: 'printf \"key=$KEY\\nlength=${#KEY}\\n\" > $JOBGRID_OUTPUT; echo $KEY | sed s,/,%2F,\\;s,+,%2B,\\;s,@,%40,; echo bad $KEY; exit 1'}
 - {id: tell, type: alert, when: always, with: {message: 'It is {{ secrets.KEY }}'}}
 - {id: slip, type: alert, when: always, with: {message: '{{ secrets.KEY > 1 }}'}}",
         )

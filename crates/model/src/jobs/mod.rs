@@ -53,7 +53,7 @@ pub struct Field {
 pub enum FieldKind {
     /// Prose that may hold templates.
     Text,
-    /// SQL, in which templates become bound values.
+    /// SQL, in which a template is always a value.
     Sql,
     /// A shell command. It is not a template.
     Command,

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-pub use caller::{Caller, Reply};
+pub use caller::Caller;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
@@ -53,10 +53,10 @@ impl Jobgrid {
         let mut command = binary(self.folder.path());
         command.args(["--listen", "127.0.0.1:0"]).args(&self.storage).args(flags);
         let process = self.process.insert(command.stdout(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
-        let mut link = || lines.next().expect("the server starts").unwrap().rsplit(' ').next().unwrap().to_owned();
-        self.url = link();
-        self.setup_link = self.tokens.is_empty().then(link);
+        let lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
+        let mut links = lines.map(|line| line.unwrap().rsplit(' ').next().unwrap().to_owned());
+        self.url = links.next().expect("the server starts");
+        self.setup_link = if self.tokens.is_empty() { links.next() } else { None };
     }
 
     /// As `kill -9` would.

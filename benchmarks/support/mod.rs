@@ -1,0 +1,113 @@
+//! What the benchmarks share: a server to measure, and timing.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use jobgrid::cli::Http;
+use jobgrid_client::Client;
+use tempfile::TempDir;
+
+/// A Jobgrid with its defaults, in a temporary folder.
+pub struct Server {
+    process: Child,
+    pub folder: TempDir,
+    pub url: String,
+    token: String,
+    /// From launch on an empty folder until it answered.
+    pub ready_after: Duration,
+}
+
+impl Server {
+    pub async fn start(flags: &[&str]) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let launch = Instant::now();
+        let mut process =
+            jobgrid(&folder).args(["--listen", "127.0.0.1:0"]).args(flags).stdout(Stdio::piped()).spawn()?;
+        let greeting =
+            BufReader::new(process.stdout.as_mut().context("no output")?).lines().next().context("no start")??;
+        let url = greeting.rsplit(' ').next().unwrap_or_default().to_owned();
+        let mut server = Self { process, folder, url, token: String::new(), ready_after: Duration::ZERO };
+        ensure!(server.client()?.me().await.is_err_and(|error| error.status == 401));
+        server.ready_after = launch.elapsed();
+
+        let mut add_user = jobgrid(&server.folder);
+        add_user.args(["user", "add", "admin", "--role", "admin", "--password-stdin"]).args(flags);
+        let mut add_user = add_user.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
+        add_user.stdin.take().context("no input")?.write_all(b"a benchmark's password")?;
+        ensure!(add_user.wait()?.success());
+        let token = jobgrid(&server.folder).args(["token", "create", "admin"]).args(flags).output()?.stdout;
+        server.token = String::from_utf8(token)?.trim().to_owned();
+        Ok(server)
+    }
+
+    pub fn http(&self) -> Result<Http> {
+        let authorization = (http::header::AUTHORIZATION, format!("Bearer {}", self.token).parse()?);
+        Http::new(self.url.parse()?, [authorization].into_iter().collect())
+    }
+
+    pub fn client(&self) -> Result<Client> {
+        self.http().map(Client::new)
+    }
+
+    /// The command line, set up to call this server.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = jobgrid(&self.folder);
+        command.args(arguments).env("JOBGRID_URL", &self.url).env("JOBGRID_TOKEN", &self.token);
+        command
+    }
+
+    /// A line of Linux's account of the process: `VmRSS` now, or `VmHWM` at its peak.
+    pub fn megabytes(&self, measure: &str) -> Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let line = status.lines().find(|line| line.starts_with(measure)).context("no such measure")?;
+        Ok(line.split_whitespace().nth(1).context("no figure")?.parse::<f64>()? * 1024.0 / 1e6)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+fn jobgrid(folder: &TempDir) -> Command {
+    let mut command = plain(env!("CARGO_BIN_EXE_jobgrid"));
+    command.current_dir(folder);
+    command
+}
+
+/// Without the library path that cargo sets, which slows the start of every program.
+pub fn plain(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("PATH", "/usr/bin:/bin");
+    command
+}
+
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let output = command.output()?;
+    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
+
+#[derive(Default)]
+pub struct Samples(pub Vec<Duration>);
+
+impl Samples {
+    pub async fn time(&mut self, work: impl Future<Output = Result<()>>) -> Result<()> {
+        let start = Instant::now();
+        work.await?;
+        self.0.push(start.elapsed());
+        Ok(())
+    }
+
+    /// The median, in milliseconds.
+    pub fn milliseconds(&mut self) -> f64 {
+        self.0.sort();
+        self.0.get(self.0.len() / 2).map_or(f64::NAN, |median| median.as_secs_f64() * 1000.0)
+    }
+}
