@@ -3,8 +3,10 @@
 //! It builds requests and reads responses. A [`Transport`] carries them, with the caller's credentials: `fetch` in the
 //! browser, the router itself while a page renders on the server, and HTTP from the command line.
 
+mod catalog;
 mod connections;
 mod inbox;
+mod library;
 mod runs;
 mod users;
 mod workflows;

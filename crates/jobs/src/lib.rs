@@ -3,24 +3,37 @@
 //! [`run`] does one attempt of one step: it takes the step's settings and a [`Job`], and gives an [`Outcome`]. Nothing
 //! here knows of the store, of retries or of timeouts; whoever wants an attempt to end cancels [`Job::stop`].
 
+mod anomaly_detection;
+mod bundle;
+mod crawl_permissions;
+mod crawler;
+mod crawler_connector;
+mod data_quality;
 mod database;
+mod http;
 mod log;
 mod mask;
 mod outcome;
+mod process_queries;
+mod profile;
+mod rows;
+mod rule;
 mod script;
 mod sql;
+mod sync;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
+
+pub use bundle::check_bundle;
+pub use data_quality::suggest_rules;
+pub use process_queries::touched_tables;
 
 pub use database::{Fence, Source, SourceError};
-use jobgrid_model::{
-    Env, Values,
-    jobs::{self, Settings},
-    template::Scope,
-};
+use futures::{FutureExt, future::BoxFuture};
+use jobgrid_model::{Env, Timestamp, catalog::Recall, jobs::Settings, template::Scope};
 pub use mask::{Mask, MaskStream, SHORTEST_MASKED};
-use outcome::Failure;
 pub use outcome::Outcome;
+use outcome::{Failure, Report};
 pub use script::end_leftovers;
 use tokio_util::sync::CancellationToken;
 
@@ -31,6 +44,15 @@ pub struct Job {
     /// Already rendered. It wins over parameters of the same name.
     pub env: Env,
     pub source: Option<Source>,
+    /// The connections that its settings name, such as `to.connection`.
+    pub other_sources: HashMap<String, Source>,
+    pub recall: Recall,
+    /// The zip of its `bundle`.
+    pub bundle: Option<PathBuf>,
+    /// When the attempt began.
+    pub now: Timestamp,
+    /// Takes how far it has come, such as "Track: 120,000 rows". It is cheap enough to call for each batch.
+    pub progress: Arc<dyn Fn(String) + Send + Sync>,
     /// An absolute path that is unique to the attempt and not yet created. Its parent exists and holds only workspaces.
     pub workspace: PathBuf,
     /// Created, with its parent folders, on the first byte.
@@ -41,16 +63,33 @@ pub struct Job {
 
 /// Runs one attempt, and returns only when its processes and queries have ended.
 pub async fn run(settings: &Settings, job: Job) -> Outcome {
-    let mut log = log::Log::new(&job.log, &job.mask);
-    let mut outputs = Values::new();
-    let (about, result) = match settings {
-        Settings::Script(script) => (&jobs::script::ABOUT, script::run(script, &job, &mut log, &mut outputs).await),
-        Settings::Sql(query) => (&jobs::sql::ABOUT, Box::pin(sql::run(query, &job, &mut log, &mut outputs)).await),
-        Settings::Alert(_) => (&jobs::alert::ABOUT, Err(engines_own())),
-        Settings::Workflow(_) => (&jobs::workflow::ABOUT, Err(engines_own())),
-    };
-    log.close();
-    Outcome::new(about, result, outputs, &job.mask)
+    let mut report = Report::new(&job);
+    let result = dispatch(settings, &job, &mut report).await;
+    report.into_outcome(settings.job_type().about(), result, &job.mask)
+}
+
+/// Boxed, so that a step takes only the memory of its own job type.
+fn dispatch<'a>(
+    settings: &'a Settings,
+    job: &'a Job,
+    report: &'a mut Report<'_>,
+) -> BoxFuture<'a, Result<(), Failure>> {
+    match settings {
+        Settings::AnomalyDetection(settings) => anomaly_detection::run(settings, job, report).boxed(),
+        Settings::CrawlPermissions(settings) => crawl_permissions::run(settings, job, report).boxed(),
+        Settings::Crawler(settings) => crawler::run(settings, job, report).boxed(),
+        Settings::CrawlerConnector(settings) => crawler_connector::run(settings, job, report).boxed(),
+        Settings::DataQuality(settings) => data_quality::run(settings, job, report).boxed(),
+        Settings::Http(settings) => http::run(settings, job, report).boxed(),
+        Settings::ProcessQueries(settings) => process_queries::run(settings, job, report).boxed(),
+        Settings::Profile(settings) => profile::run(settings, job, report).boxed(),
+        Settings::Rule(settings) => rule::run(settings, job, report).boxed(),
+        Settings::Sync(settings) => sync::run(settings, job, report).boxed(),
+        Settings::ProfileUnprofiled(settings) => profile::run_unprofiled(settings, job, report).boxed(),
+        Settings::Script(settings) => script::run(settings, job, &mut report.log, &mut report.outputs).boxed(),
+        Settings::Sql(settings) => sql::run(settings, job, &mut report.log, &mut report.outputs).boxed(),
+        Settings::Alert(_) | Settings::Workflow(_) => async { Err(engines_own()) }.boxed(),
+    }
 }
 
 fn engines_own() -> Failure {

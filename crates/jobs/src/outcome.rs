@@ -1,15 +1,25 @@
 //! How an attempt ended. Every job type's result passes through here, to be masked and measured.
 
-use jobgrid_model::{Status, Values, jobs::About, limits};
+use jobgrid_model::{Status, Values, catalog::Findings, jobs::About, limits};
 
-use crate::Mask;
+use crate::{Job, Mask, log::Log};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     /// Success, partial success, error, or killed when [`Job::stop`](crate::Job::stop) ended the attempt.
     pub status: Status,
     pub error: Option<String>,
     pub outputs: Values,
+    pub findings: Box<Findings>,
+}
+
+/// What a job fills in as it goes. It is kept however the attempt ends.
+pub(crate) struct Report<'a> {
+    pub log: Log<'a>,
+    pub outputs: Values,
+    pub findings: Findings,
+    /// Makes an attempt that doesn't fail a partial success, for this reason.
+    pub warning: Option<String>,
 }
 
 pub(crate) enum Failure {
@@ -26,8 +36,19 @@ impl From<String> for Failure {
 /// A database's message can quote a whole value, and errors are shown in tables and notices.
 const ERROR_CHARS: usize = 2_000;
 
-impl Outcome {
-    pub(crate) fn new(about: &About, mut result: Result<(), Failure>, outputs: Values, mask: &Mask) -> Self {
+impl<'a> Report<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        Self {
+            log: Log::new(&job.log, &job.mask),
+            outputs: Values::new(),
+            findings: Findings::default(),
+            warning: None,
+        }
+    }
+
+    pub fn into_outcome(self, about: &About, mut result: Result<(), Failure>, mask: &Mask) -> Outcome {
+        let Self { mut log, outputs, findings, warning } = self;
+        log.close();
         // The job type's own names and counts can't give a secret away, and later steps rely on them.
         let mask_output = |(name, value): (String, serde_json::Value)| {
             let is_own = about.outputs.iter().any(|(own, _)| *own == name);
@@ -40,11 +61,13 @@ impl Outcome {
             result = result.and(Err(outputs_too_large().into()));
         }
         let (status, error) = match result {
+            Ok(()) if warning.is_some() => (Status::PartialSuccess, warning),
             Ok(()) => (Status::Success, None),
             Err(Failure::Stopped) => (Status::Killed, None),
-            Err(Failure::Error(message)) => (Status::Error, Some(shorten(&mask.text(&message), ERROR_CHARS))),
+            Err(Failure::Error(message)) => (Status::Error, Some(message)),
         };
-        Self { status, error, outputs }
+        let error = error.map(|message| shorten(&mask.text(&message), ERROR_CHARS));
+        Outcome { status, error, outputs, findings: findings.into() }
     }
 }
 

@@ -6,6 +6,7 @@ const LONGEST: std::time::Duration = std::time::Duration::from_secs(366 * 24 * 3
 
 /// A length of time as people write it: `90s`, `1h 30m` or `1 hour`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct Duration(pub std::time::Duration);
 

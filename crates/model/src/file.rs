@@ -49,7 +49,7 @@ pub fn locate(text: &str, workflow: &Workflow, problems: Vec<Problem>) -> Vec<Pr
     let with_line = |problem: Problem| {
         let step = problem.step.map(|position| position.to_string());
         let within = step.iter().flat_map(|position| ["steps", position]);
-        let line = outline.line_of(within.chain(problem.field.splitn(2, '.')));
+        let line = outline.line_of(within.chain(problem.field.split('.')));
         Problem { line, message: problem.describe(workflow), ..problem }
     };
     problems.into_iter().map(with_line).collect()

@@ -5,6 +5,7 @@
 //! validation and `Plan`, a workflow that is known to be runnable.
 
 pub mod api;
+pub mod catalog;
 mod cell;
 mod duration;
 mod graph;

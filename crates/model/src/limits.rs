@@ -7,6 +7,11 @@ pub const LOG_BYTES: u64 = 50_000_000;
 pub const OUTPUT_BYTES: usize = 1_000_000;
 /// The rows that a SQL step keeps in its outputs.
 pub const PREVIEW_ROWS: usize = 1_000;
+pub const BUNDLE_BYTES: u64 = 200_000_000;
+pub const UNPACKED_BUNDLE_BYTES: u64 = 1_000_000_000;
+pub const UPLOAD_BYTES: u64 = 1_000_000_000;
+/// How many runs can follow from one another through Rule steps.
+pub const CHAIN: u32 = 10;
 pub const RETRIES: u32 = 100;
 pub const RESTARTS: u32 = 100;
 /// Rows, and columns, of the grid.

@@ -15,6 +15,8 @@ pub struct PlannedStep {
     /// The steps whose results its templates read.
     pub reads_steps: Vec<usize>,
     pub reads_secrets: Vec<String>,
+    /// The connections that its settings name.
+    pub other_connections: Vec<String>,
 }
 
 impl Plan {

@@ -65,6 +65,7 @@ impl StepRecord {
             error,
             skip_reason,
             outputs: with_outputs.then_some(self.outputs),
+            progress: None,
             retry_at: self.retry_at,
             child_run: self.child_run,
             history: self.attempts,

@@ -100,6 +100,7 @@ impl Store {
 fn details(row: &Row) -> Result<ConnectionDetails> {
     Ok(ConnectionDetails {
         kind: row.get("kind")?,
+        holds_uploads: false,
         description: row.get("description")?,
         max_steps: row.get("max_steps")?,
         updated_at: row.get("updated_at")?,

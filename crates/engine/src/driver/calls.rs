@@ -114,6 +114,7 @@ impl Driver {
             _ => (Status::Error, account("failed")),
         };
         let outputs = Values::from_iter([("run".into(), child.id.0.into())]);
-        self.inputs.push_back((parent, Input::Finished(step, Outcome { status, error, outputs })));
+        self.inputs
+            .push_back((parent, Input::Finished(step, Outcome { status, error, outputs, ..Outcome::default() })));
     }
 }

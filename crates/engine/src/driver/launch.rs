@@ -102,6 +102,11 @@ impl Driver {
             scope,
             env,
             source: step.connection.as_deref().map(|name| vault.source(name)).transpose()?,
+            other_sources: Default::default(),
+            recall: Default::default(),
+            bundle: None,
+            now: super::now(),
+            progress: std::sync::Arc::new(drop),
             workspace: self.shared.workspaces.join(format!("{run}-{position}-{attempt}")),
             log: self.shared.log_path(run, position, attempt),
             mask: vault.mask.clone(),
@@ -120,8 +125,8 @@ impl Driver {
         self.pending.events.push(machine.event(alert, Some(step), Some(message.clone())));
         Ok(Outcome {
             status: Status::Success,
-            error: None,
             outputs: Values::from_iter([("message".into(), message.into())]),
+            ..Outcome::default()
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jobgrid_jobs::Outcome;
-use jobgrid_model::{RunId, Status, Step, Timestamp, Values, api::Attempt};
+use jobgrid_model::{RunId, Status, Step, Timestamp, api::Attempt};
 
 use super::{Command, Machine, Phase, Timer};
 
@@ -15,7 +15,7 @@ const DEFAULT_RETRY_DELAY: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(3600);
 
 pub(crate) fn failure(error: impl Into<String>) -> Outcome {
-    Outcome { status: Status::Error, error: Some(error.into()), outputs: Values::new() }
+    Outcome { status: Status::Error, error: Some(error.into()), ..Outcome::default() }
 }
 
 pub(super) fn timed_out(what: &str, timeout: Option<jobgrid_model::Duration>) -> String {

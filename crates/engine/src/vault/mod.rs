@@ -73,7 +73,7 @@ impl Vault {
         Known {
             connections: Some(contents.connections.keys().cloned().collect()),
             secrets: Some(contents.secrets.keys().cloned().collect()),
-            users: None,
+            ..Known::default()
         }
     }
 
@@ -81,6 +81,7 @@ impl Vault {
         names::readable("connection", &new.name).map_err(EngineError::Invalid)?;
         let details = ConnectionDetails {
             kind: self.source(&new.url)?.kind(),
+            holds_uploads: false,
             description: new.description,
             max_steps: at_least_one(new.max_steps.unwrap_or(DEFAULT_MAX_STEPS))?,
             updated_at: Utc::now(),

@@ -60,7 +60,10 @@ impl Bench {
         assert!(self.working.remove(&step), "step {step} is not working");
         self.stopped.remove(&step);
         let error = (status == Status::Error).then(|| "it broke".to_owned());
-        self.feed(Input::Finished(step, Outcome { status, error, outputs: serde_json::from_value(outputs).unwrap() }));
+        self.feed(Input::Finished(
+            step,
+            Outcome { status, error, outputs: serde_json::from_value(outputs).unwrap(), ..Default::default() },
+        ));
     }
 
     pub fn pass(&mut self, time: Duration) {

@@ -64,6 +64,10 @@ impl Source {
         }
     }
 
+    pub(crate) async fn open_tables(&self) -> Result<Box<dyn crate::rows::Tables>, SourceError> {
+        Err(SourceError("not built".to_owned()))
+    }
+
     async fn in_time<T>(&self, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, SourceError> {
         let reason = match timeout(PATIENCE, work).await {
             Ok(Ok(result)) => return Ok(result),

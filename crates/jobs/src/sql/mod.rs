@@ -33,7 +33,8 @@ pub(crate) async fn run(
     outputs: &mut Values,
 ) -> Result<(), Failure> {
     let source = job.source.as_ref().ok_or_else(|| "a SQL step needs a connection; choose one".to_owned())?;
-    let mut attempt = Attempt { query: &settings.query, job, log, rows_affected: 0 };
+    let query = settings.query.as_deref().ok_or_else(|| "its saved query has not been filled in".to_owned())?;
+    let mut attempt = Attempt { query, job, log, rows_affected: 0 };
     let mut result = attempt.in_session(source, true).await;
     if let Err(Halt::Failed(error)) = &result
         && error.needs_no_transaction

@@ -1,6 +1,7 @@
 //! One attempt in a temporary folder.
 
 use std::{
+    collections::HashMap,
     fs,
     path::PathBuf,
     sync::Arc,
@@ -8,7 +9,10 @@ use std::{
 };
 
 use jobgrid_jobs::{Fence, Job, Mask, Outcome, Source};
-use jobgrid_model::{Env, RunId, Status, Values, api::ConnectionKind, jobs, template::Scope};
+use jobgrid_model::{
+    Env, JobType, Plan, RunId, Status, Step, Values, Workflow, api::ConnectionKind, catalog::Recall, jobs,
+    template::Scope,
+};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -19,6 +23,8 @@ pub struct Attempt {
     pub params: Values,
     pub env: Env,
     pub source: Option<Source>,
+    pub other_sources: HashMap<String, Source>,
+    pub recall: Recall,
     pub mask: Arc<Mask>,
     pub stop: CancellationToken,
 }
@@ -27,8 +33,8 @@ impl Attempt {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
-        let (params, env, mask, stop) = Default::default();
-        Self { folder, params, env, source: None, mask, stop }
+        let (params, env, other_sources, recall, mask, stop) = Default::default();
+        Self { folder, params, env, source: None, other_sources, recall, mask, stop }
     }
 
     pub fn on(url: &str) -> Self {
@@ -40,6 +46,12 @@ impl Attempt {
         Some(match kind {
             ConnectionKind::Postgres => Self::on(&jobgrid_testing::postgres().await?),
             ConnectionKind::Mysql => Self::on(&jobgrid_testing::mysql().await?),
+            ConnectionKind::File => {
+                let folder = Self::new().folder;
+                fs::create_dir(folder.path().join("files")).unwrap();
+                let url = format!("file://{}/files", folder.path().display());
+                Self { folder, ..Self::on(&url) }
+            }
             ConnectionKind::Sqlite => {
                 let folder = Self::new().folder;
                 let file = folder.path().join("data.db");
@@ -80,6 +92,11 @@ impl Attempt {
             scope,
             env: self.env.clone(),
             source: self.source.clone(),
+            other_sources: self.other_sources.clone(),
+            recall: self.recall.clone(),
+            bundle: None,
+            now: "2027-01-02T12:00:00Z".parse().unwrap(),
+            progress: Arc::new(drop),
             workspace: self.path("work").join(name),
             log: self.path("logs").join(name),
             mask: self.mask.clone(),
@@ -87,12 +104,20 @@ impl Attempt {
         }
     }
 
+    /// Runs a step whose settings are written as in a workflow file.
+    pub async fn step(&self, job_type: JobType, with: Value) -> Outcome {
+        let connection = (job_type.about().connection != jobs::Need::Never).then(|| "main".to_owned());
+        let step = Step { connection, with: serde_json::from_value(with).unwrap(), ..Step::new("it", job_type) };
+        let plan = Plan::new(Workflow { params: self.params.clone(), steps: vec![step], ..Workflow::new("test") });
+        jobgrid_jobs::run(&plan.unwrap().steps[0].settings, self.job("1")).await
+    }
+
     pub async fn script(&self, command: &str) -> Outcome {
         jobgrid_jobs::run(&script(command), self.job("1")).await
     }
 
     pub async fn sql(&self, query: &str) -> Outcome {
-        let settings = jobs::Settings::Sql(jobs::sql::Settings { query: query.into() });
+        let settings = jobs::Settings::Sql(jobs::sql::Settings { query: Some(query.into()), saved_query: None });
         jobgrid_jobs::run(&settings, self.job("1")).await
     }
 
@@ -116,7 +141,7 @@ impl Attempt {
 }
 
 pub fn script(command: &str) -> jobs::Settings {
-    jobs::Settings::Script(jobs::script::Settings { command: command.into() })
+    jobs::Settings::Script(jobs::script::Settings { command: command.into(), bundle: None })
 }
 
 pub async fn until(holds: impl AsyncFn() -> bool) {

@@ -18,6 +18,8 @@ pub struct Connection {
 pub struct ConnectionDetails {
     pub kind: ConnectionKind,
     pub description: String,
+    /// Whether it is a folder that Jobgrid keeps, of uploaded files.
+    pub holds_uploads: bool,
     /// How many steps may use it at once.
     pub max_steps: u32,
     pub updated_at: DateTime<Utc>,
@@ -43,16 +45,19 @@ pub enum ConnectionKind {
     Sqlite,
     Postgres,
     Mysql,
+    /// A CSV, TSV, JSON or Excel file, or a folder of them.
+    File,
 }
 
 impl ConnectionKind {
-    pub const ALL: [Self; 3] = [Self::Sqlite, Self::Postgres, Self::Mysql];
+    pub const ALL: [Self; 4] = [Self::Sqlite, Self::Postgres, Self::Mysql, Self::File];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Sqlite => "SQLite",
             Self::Postgres => "PostgreSQL",
             Self::Mysql => "MySQL / MariaDB",
+            Self::File => "Files",
         }
     }
 }
@@ -62,7 +67,7 @@ impl ConnectionKind {
 #[serde(deny_unknown_fields)]
 pub struct NewConnection {
     pub name: String,
-    /// `sqlite://PATH`, `postgres://…` or `mysql://…`.
+    /// `sqlite://PATH`, `postgres://…`, `mysql://…` or `file://PATH`.
     pub url: String,
     #[serde(default)]
     pub description: String,

@@ -1,15 +1,19 @@
 //! What the REST API takes and gives.
 
+mod catalog;
 mod connections;
 mod inbox;
+mod library;
 mod runs;
 mod users;
 mod workflows;
 
 use std::fmt;
 
+pub use catalog::*;
 pub use connections::*;
 pub use inbox::*;
+pub use library::*;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 pub use runs::*;
 use serde::{Deserialize, Serialize};

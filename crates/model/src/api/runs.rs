@@ -88,10 +88,11 @@ pub enum Method {
     Restart,
     AutomaticRestart,
     Workflow,
+    Rule,
 }
 
 impl Method {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Manual,
         Self::Api,
         Self::CommandLine,
@@ -99,6 +100,7 @@ impl Method {
         Self::Restart,
         Self::AutomaticRestart,
         Self::Workflow,
+        Self::Rule,
     ];
 
     pub fn label(self) -> &'static str {
@@ -110,6 +112,7 @@ impl Method {
             Self::Restart => "Restart",
             Self::AutomaticRestart => "Automatic restart",
             Self::Workflow => "Job Workflow",
+            Self::Rule => "Rule",
         }
     }
 }
@@ -132,6 +135,8 @@ pub struct StepRun {
     /// Null for viewers, and when the request leaves outputs out.
     #[cfg_attr(feature = "server", schema(value_type = Option<Object>))]
     pub outputs: Option<Values>,
+    /// How far a running step has come, in words.
+    pub progress: Option<String>,
     /// When its next attempt is due.
     pub retry_at: Option<DateTime<Utc>>,
     /// The run that a Job Workflow step started.

@@ -1,10 +1,10 @@
-use super::{About, Group};
+use super::{About, Group, Need};
 
 pub const ABOUT: About = About {
     label: "Alert",
     group: Group::Other,
     summary: "Puts a message in people's inboxes.",
-    uses_connection: false,
+    connection: Need::Never,
     uses_env: false,
     outputs: &[("message", "The message, with its values filled in.")],
 };
@@ -21,3 +21,5 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "To", extend("x-kind" = "users")))]
     pub to: Vec<String>,
 }
+
+impl super::Rules for Settings {}

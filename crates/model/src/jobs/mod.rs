@@ -16,11 +16,51 @@ pub struct About {
     pub group: Group,
     /// One sentence, for the list of job types.
     pub summary: &'static str,
-    pub uses_connection: bool,
+    pub connection: Need,
     /// Whether the step's `env` reaches it.
     pub uses_env: bool,
     /// Each output's name and meaning.
     pub outputs: &'static [(&'static str, &'static str)],
+}
+
+/// Whether a job type's steps name a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Always,
+    /// It depends on the settings.
+    Sometimes,
+    Never,
+}
+
+/// What a job type's settings must meet beyond each one's own kind.
+pub trait Rules {
+    fn broken_rules(&self) -> Vec<Broken> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Broken {
+    /// Under `with`, such as `rules.2.min`.
+    pub field: String,
+    pub message: String,
+}
+
+impl Broken {
+    pub fn new(field: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { field: field.into(), message: message.into() }
+    }
+}
+
+/// Exactly one of these settings must be given.
+fn one_of<const N: usize>(settings: [(&str, bool); N]) -> Option<Broken> {
+    let names = settings.map(|(field, _)| format!("`{}`", field.rsplit('.').next().unwrap_or(field))).join(" or ");
+    let mut given = settings.iter().filter(|(_, is_given)| *is_given);
+    match (given.next(), given.next()) {
+        (None, _) => Some(Broken::new(settings[0].0, format!("the {names} is missing"))),
+        (Some(_), Some((second, _))) => Some(Broken::new(*second, format!("give only one of {names}"))),
+        (Some(_), None) => None,
+    }
 }
 
 /// A heading in the list of job types.
@@ -28,11 +68,18 @@ pub struct About {
 pub enum Group {
     #[strum(to_string = "Data acquisition")]
     DataAcquisition,
+    #[strum(to_string = "Data processing")]
+    DataProcessing,
+    #[strum(to_string = "Data quality")]
+    DataQuality,
+    #[strum(to_string = "User management")]
+    UserManagement,
     Other,
 }
 
 impl Group {
-    pub const ALL: [Self; 2] = [Self::DataAcquisition, Self::Other];
+    pub const ALL: [Self; 5] =
+        [Self::DataAcquisition, Self::DataProcessing, Self::DataQuality, Self::UserManagement, Self::Other];
 }
 
 /// One setting, as its form shows it.
@@ -45,6 +92,20 @@ pub struct Field {
     pub help: String,
     pub kind: FieldKind,
     pub required: bool,
+    /// What a `Choice` offers. The first is the default, unless the setting is required.
+    pub choices: Vec<Choice>,
+    /// The settings inside a `Group`, or inside each item of `Groups`.
+    #[cfg_attr(feature = "server", schema(no_recursion))]
+    pub fields: Vec<Field>,
+    /// If not empty, it applies only while the first setting of its group has one of these values.
+    pub only_for: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +124,40 @@ pub enum FieldKind {
     Users,
     /// Named values that may hold templates.
     Values,
+    /// One line that may hold templates.
+    Line,
+    /// One line of code, such as a pattern or a selector. It is not a template.
+    Code,
+    /// An expression, as in `if`.
+    Expression,
+    /// JSON or other text that may hold templates.
+    Json,
+    Integer,
+    Flag,
+    Duration,
+    /// A number, a date or other text, or a template for one.
+    Value,
+    /// A list of such values.
+    List,
+    /// Named lines of text that may hold templates.
+    Texts,
+    Choice,
+    Connection,
+    SavedQuery,
+    Bundle,
+    /// A table of the `connection` beside it, or else of the step's. This and the next three may hold templates.
+    Table,
+    /// A list of tables or `*` patterns.
+    Tables,
+    /// A column of the step's `table`.
+    Column,
+    Columns,
+    /// `Table.Column`.
+    Reference,
+    /// Settings within a setting.
+    Group,
+    /// A list of such groups.
+    Groups,
 }
 
 macro_rules! job_types {
@@ -80,8 +175,23 @@ macro_rules! job_types {
 
         /// A step's `with`, read as its job type's own struct.
         #[derive(Clone, Debug)]
+        #[allow(clippy::large_enum_variant, reason = "they are made once for each version, and never moved")]
         pub enum Settings {
             $($variant($module::Settings),)*
+        }
+
+        impl Settings {
+            pub fn job_type(&self) -> JobType {
+                match self {
+                    $(Self::$variant(_) => JobType::$variant,)*
+                }
+            }
+
+            pub fn broken_rules(&self) -> Vec<Broken> {
+                match self {
+                    $(Self::$variant(settings) => settings.broken_rules(),)*
+                }
+            }
         }
 
         impl JobType {
@@ -105,7 +215,7 @@ macro_rules! job_types {
             }
 
             #[cfg(feature = "server")]
-            pub(crate) fn read_settings(self, with: crate::Values) -> serde_json::Result<Settings> {
+            pub fn read_settings(self, with: crate::Values) -> serde_json::Result<Settings> {
                 match self {
                     $(Self::$variant => serde_json::from_value(with.into()).map(Settings::$variant),)*
                 }
@@ -115,8 +225,19 @@ macro_rules! job_types {
 }
 
 job_types! {
+    CrawlerConnector => crawler_connector,
     Sql => sql,
+    Crawler => crawler,
+    Sync => sync,
+    Profile => profile,
+    ProfileUnprofiled => profile_unprofiled,
+    Rule => rule,
+    AnomalyDetection => anomaly_detection,
+    DataQuality => data_quality,
+    CrawlPermissions => crawl_permissions,
     Workflow => workflow,
     Script => script,
     Alert => alert,
+    ProcessQueries => process_queries,
+    Http => http,
 }

@@ -1,10 +1,10 @@
-use super::{About, Group};
+use super::{About, Group, Need};
 
 pub const ABOUT: About = About {
     label: "Job Workflow",
     group: Group::Other,
     summary: "Runs another workflow and waits for it to end.",
-    uses_connection: false,
+    connection: Need::Never,
     uses_env: false,
     outputs: &[("run", "The Execution ID of the run that it started.")],
 };
@@ -21,3 +21,5 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Parameters", extend("x-kind" = "values")))]
     pub params: crate::Values,
 }
+
+impl super::Rules for Settings {}

@@ -22,6 +22,8 @@ pub struct Dialect {
 impl Dialect {
     /// With the database's default settings.
     pub fn of(kind: ConnectionKind) -> Self {
+        // SQL on files runs on a SQLite copy of them.
+        let kind = if kind == ConnectionKind::File { ConnectionKind::Sqlite } else { kind };
         let is_mysql = kind == ConnectionKind::Mysql;
         Self { kind, backslash_escapes: is_mysql, double_quotes_name: !is_mysql }
     }

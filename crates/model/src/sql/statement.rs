@@ -6,7 +6,7 @@ use super::{
     values,
 };
 use crate::{
-    api::ConnectionKind::{Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{File, Mysql, Postgres, Sqlite},
     template::Scope,
 };
 
@@ -62,7 +62,7 @@ impl<'a> Statement<'a> {
             || (self.starts_with("SET") && self.holds("AUTOCOMMIT"));
         let stays_outside = match self.dialect.kind {
             Postgres => self.starts_with("CREATE DROP ALTER REINDEX") && self.holds("CONCURRENTLY"),
-            Sqlite => {
+            Sqlite | File => {
                 let needs_none = "FOREIGN_KEYS JOURNAL_MODE SYNCHRONOUS TEMP_STORE WAL_CHECKPOINT";
                 self.starts_with("DETACH") || (self.starts_with("PRAGMA") && self.holds(needs_none))
             }

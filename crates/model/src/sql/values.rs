@@ -10,7 +10,7 @@ use super::{
     tokens::{Kind, Token},
 };
 use crate::{
-    api::ConnectionKind::{self, Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{self, File, Mysql, Postgres, Sqlite},
     template::{Scope, to_text},
 };
 
@@ -71,7 +71,7 @@ impl Place<'_> {
                 Postgres if self.follows(&["NOT", "IN", "("]) => (3, "<> ALL('{}'".to_owned()),
                 Postgres => (2, "= ANY('{}'".to_owned()),
                 Mysql => (0, "SELECT NULL FROM DUAL WHERE FALSE".to_owned()),
-                Sqlite => (0, String::new()),
+                Sqlite | File => (0, String::new()),
             },
             Value::Array(items) if is_in_list || self.follows(&["ARRAY", "["]) => (0, list(items, self.kind)?),
             // A script's outputs are text, which MySQL's `LIMIT` refuses.
@@ -121,7 +121,7 @@ fn text(text: &str, kind: ConnectionKind) -> Result<String, String> {
             format!("_utf8mb4 X'{}'", text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>())
         }
         Sqlite if has_nul => format!("({})", quoted().replace('\0', "' || char(0) || '")),
-        Mysql | Sqlite => quoted(),
+        Mysql | Sqlite | File => quoted(),
     })
 }
 

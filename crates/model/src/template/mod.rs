@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use crate::{RunId, Values, plain::Plain};
 
 /// The names that an expression can start from.
-pub const ROOTS: [&str; 4] = ["params", "steps", "secrets", "run"];
+pub const ROOTS: [&str; 5] = ["params", "steps", "secrets", "run", "row"];
 
 static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
@@ -126,6 +126,11 @@ impl Scope {
             Values::from_iter([("status".into(), json!(status)), ("outputs".into(), outputs.into())]).into();
     }
 
+    /// The row that a Rule step is testing.
+    pub fn set_row(&mut self, row: Values) {
+        self.0["row"] = row.into();
+    }
+
     pub fn set_secret(&mut self, name: &str, value: &str) {
         self.0["secrets"][name] = value.into();
     }
@@ -174,7 +179,7 @@ impl Scope {
         values.iter().map(|(name, value)| Ok((name.clone(), self.resolve_value(value)?))).collect()
     }
 
-    fn resolve_value(&self, value: &Value) -> Result<Value, TemplateError> {
+    pub fn resolve_value(&self, value: &Value) -> Result<Value, TemplateError> {
         match value {
             Value::String(template) => match pieces(template)?[..] {
                 [Piece::Expression(expression)] => self.eval(expression),

@@ -1,6 +1,7 @@
 //! Says what keeps a workflow from running, and how to mend it.
 
 pub mod names;
+mod settings;
 mod step;
 mod values;
 
@@ -14,6 +15,8 @@ pub struct Known {
     pub connections: Option<BTreeSet<String>>,
     pub secrets: Option<BTreeSet<String>>,
     pub users: Option<BTreeSet<String>>,
+    pub saved_queries: Option<BTreeSet<String>>,
+    pub bundles: Option<BTreeSet<String>>,
 }
 
 pub fn problems(workflow: &Workflow, known: &Known) -> Vec<Problem> {

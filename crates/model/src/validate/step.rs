@@ -1,12 +1,10 @@
-//! One step: its own keys, and its settings against its job type's form.
-
-use serde_json::Value;
+//! One step: its own keys, and what it reads.
 
 use super::{Checker, exists, names, values::Reads};
 use crate::{
-    PlannedStep, Step, Values,
-    jobs::{Field, FieldKind},
-    limits, sql, template,
+    PlannedStep, Step,
+    jobs::{Need, Settings},
+    limits, template,
 };
 
 impl Checker<'_> {
@@ -46,11 +44,9 @@ impl Checker<'_> {
             reads.add_secrets_of(&workflow.env);
         }
 
-        let with = self.check_settings(step, &mut reads)?;
-        let settings =
-            step.job_type.read_settings(with).map_err(|error| self.report("with", error.to_string())).ok()?;
         Some(PlannedStep {
-            settings,
+            settings: self.check_settings(step, &mut reads)?,
+            other_connections: reads.connections.into_iter().collect(),
             reads_steps: reads.steps.into_iter().collect(),
             reads_secrets: reads.secrets.into_iter().collect(),
         })
@@ -58,68 +54,29 @@ impl Checker<'_> {
 
     fn check_connection(&mut self, step: &Step) {
         let about = step.job_type.about();
-        let result = match (step.connection.as_deref(), about.uses_connection) {
-            (None | Some(""), true) => Err("choose the connection to run on".to_owned()),
-            (Some(name), true) => exists("connection", name, self.known.connections.as_ref()),
-            (Some(_), false) => Err(format!("{} steps use no connection; remove it", about.label)),
-            (None, false) => Ok(()),
+        let runs_sql = step.with.contains_key("query")
+            || step.with.get("action").is_some_and(|action| action.get("sql").is_some());
+        let result = match (step.connection.as_deref().filter(|name| !name.is_empty()), about.connection) {
+            (Some(_), Need::Never) => Err(format!("{} steps use no connection; remove it", about.label)),
+            (Some(name), _) => exists("connection", name, self.known.connections.as_ref()),
+            (None, Need::Never) => Ok(()),
+            (None, Need::Sometimes) if !runs_sql => Ok(()),
+            (None, _) => Err("choose the connection to run on".to_owned()),
         };
         self.require("connection", result);
     }
 
-    /// Gives `with` in the form that the settings struct reads.
-    fn check_settings(&mut self, step: &Step, reads: &mut Reads) -> Option<Values> {
+    fn check_settings(&mut self, step: &Step, reads: &mut Reads) -> Option<Settings> {
         let reported = self.problems.len();
-        let fields = step.job_type.fields();
-        let known: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-        for key in step.with.keys().filter(|key| !known.contains(&key.as_str())) {
-            self.report(&format!("with.{key}"), names::unknown("key", key, &known));
+        let with = self.check_group("with", step.job_type.fields(), &step.with, reads);
+        if self.problems.len() > reported {
+            return None;
         }
-        let mut with = Values::new();
-        for field in fields {
-            let path = format!("with.{}", field.name);
-            match step.with.get(&field.name).filter(|value| !template::to_text(value).trim().is_empty()) {
-                Some(value) => drop(with.insert(field.name.clone(), self.check_field(&path, field, value, reads))),
-                None if field.required => self.report(&path, format!("the `{}` is missing", field.name)),
-                None => {}
-            }
+        let settings =
+            step.job_type.read_settings(with).map_err(|error| self.report("with", error.to_string())).ok()?;
+        for broken in settings.broken_rules() {
+            self.report(&format!("with.{}", broken.field), broken.message);
         }
-        (self.problems.len() == reported).then_some(with)
-    }
-
-    fn check_field(&mut self, path: &str, field: &Field, value: &Value, reads: &mut Reads) -> Value {
-        match (field.kind, value) {
-            (FieldKind::Values, Value::Object(entries)) => {
-                entries.values().for_each(|value| self.check_value(path, value, reads));
-            }
-            (FieldKind::Values, _) => self.report(path, format!("`{}` takes names and values", field.name)),
-            (FieldKind::Users, Value::Array(users)) => {
-                let users: Vec<String> = users.iter().map(template::to_text).collect();
-                users.iter().for_each(|user| self.require(path, exists("user", user, self.known.users.as_ref())));
-                return users.into();
-            }
-            (FieldKind::Users, one) => return self.check_field(path, field, &vec![one.clone()].into(), reads),
-            (_, Value::Array(_) | Value::Object(_)) => {
-                self.report(path, format!("`{}` takes text; put it in quotes if it starts with {{ or [", field.name));
-            }
-            // YAML reads `command: true` as a boolean, and its author means the word.
-            (kind, scalar) => {
-                let text = template::to_text(scalar);
-                self.check_text(path, kind, &text, reads);
-                return text.into();
-            }
-        }
-        value.clone()
-    }
-
-    fn check_text(&mut self, path: &str, kind: FieldKind, text: &str, reads: &mut Reads) {
-        match kind {
-            FieldKind::Sql => match sql::check(text) {
-                Ok(expressions) => expressions.iter().for_each(|found| self.check_expression(path, found, reads)),
-                Err(message) => self.report(path, message),
-            },
-            FieldKind::Text | FieldKind::Workflow => self.check_template(path, text, reads),
-            FieldKind::Command | FieldKind::Users | FieldKind::Values => {}
-        }
+        Some(settings)
     }
 }

@@ -15,6 +15,7 @@ use crate::{
 pub(super) struct Reads {
     pub steps: BTreeSet<usize>,
     pub secrets: BTreeSet<String>,
+    pub connections: BTreeSet<String>,
 }
 
 impl Reads {
@@ -57,6 +58,8 @@ impl Checker<'_> {
 
     fn check_path(&self, field: &str, path: &Path, reads: &mut Reads) -> Result<(), String> {
         match (path.root, path.key(0)) {
+            ("row", _) if field.starts_with("with.match") || field.starts_with("with.action") => Ok(()),
+            ("row", _) => Err("`row` can be read only in a Rule's match and action".to_owned()),
             ("params", Some(name)) => self.check_parameter(field, name),
             ("run", Some("id" | "date")) | ("params" | "run", None) => Ok(()),
             ("run", Some(name)) => Err(names::unknown("value of the run", name, &["id", "date"])),
@@ -85,7 +88,7 @@ impl Checker<'_> {
         let job_type = self.step.map(|position| self.workflow.steps[position].job_type);
         if field == "if" || field.starts_with("params.") {
             Err("a secret can't be read in `if` or `params`; use it in `env` or in the step's settings".to_owned())
-        } else if job_type == Some(JobType::Workflow) {
+        } else if job_type == Some(JobType::Workflow) || field.starts_with("with.action.workflow") {
             Err("a run's parameters are stored and shown, so let the other workflow read the secret itself".to_owned())
         } else {
             exists("secret", name, self.known.secrets.as_ref())

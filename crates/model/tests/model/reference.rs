@@ -12,7 +12,8 @@ fn page() -> Result<String, std::fmt::Error> {
     writeln!(page, "[SQL and scripts](sql-and-scripts.md) has the details of how those two run.")?;
     for job_type in JobType::ALL {
         let about = job_type.about();
-        let connection = if about.uses_connection { " It needs a `connection`." } else { "" };
+        let connection =
+            if about.connection == jobgrid_model::jobs::Need::Always { " It needs a `connection`." } else { "" };
         writeln!(page, "\n## {} (`{job_type}`)\n\n{}{connection}\n", about.label, about.summary)?;
         writeln!(page, "| Setting | Required | Meaning |\n| --- | --- | --- |")?;
         for field in job_type.fields() {

@@ -53,7 +53,7 @@ fn a_template_inside_sql_quotes_shows_the_right_spelling() {
 
 #[test]
 fn settings_are_checked_against_the_form() {
-    assert_eq!(of_step("type: sql"), ["choose the connection to run on", "the `query` is missing"]);
+    assert_eq!(of_step("type: sql"), ["choose the connection to run on", "the `query` or `saved_query` is missing"]);
     assert_eq!(of_step("type: script, with: {command: '  '}"), ["the `command` is missing"]);
     assert_eq!(
         of_step("type: script, connection: shop, with: {command: ls}"),
@@ -99,7 +99,7 @@ steps:
 #[test]
 fn names_outside_the_workflow_are_checked_where_they_are_known() {
     let names = |name: &str| Some([name.to_owned()].into());
-    let known = Known { connections: names("shop"), secrets: names("OTHER"), users: names("ada") };
+    let known = Known { connections: names("shop"), secrets: names("OTHER"), users: names("ada"), ..Known::default() };
     let found = validate::problems(&workflow(USES_NAMES), &known);
     let found: Vec<_> =
         found.iter().map(|problem| (problem.step, problem.field.as_str(), problem.message.as_str())).collect();

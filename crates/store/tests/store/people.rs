@@ -55,6 +55,7 @@ async fn a_session_expires(Fixture { store, .. }: Fixture) {
 async fn connections_and_secrets_are_kept_as_given(Fixture { store, .. }: Fixture) {
     let details = ConnectionDetails {
         kind: ConnectionKind::Mysql,
+        holds_uploads: false,
         description: "it's ?".into(),
         max_steps: 4,
         updated_at: at(0),
