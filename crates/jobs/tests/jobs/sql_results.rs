@@ -3,7 +3,7 @@
 use std::fs;
 
 use jobgrid_model::{
-    api::ConnectionKind::{Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{File, Mysql, Postgres, Sqlite},
     limits::OUTPUT_BYTES,
 };
 use serde_json::json;
@@ -24,7 +24,7 @@ async fn chinook_gives_its_known_figures(attempt: Attempt) {
     // Each dump begins by creating a database of its own.
     let dump = |file, start| fs::read_to_string(folder.join(file)).unwrap().split_once(start).unwrap().1.to_owned();
     match attempt.kind() {
-        Sqlite | ConnectionKind::File => {
+        Sqlite | File => {
             drop(fs::copy(folder.join("Chinook_Sqlite.sqlite"), attempt.path("data.db")).unwrap())
         }
         Postgres => drop(succeeded(attempt.sql(&dump("Chinook_PostgreSql.sql", "\\c chinook;")).await)),

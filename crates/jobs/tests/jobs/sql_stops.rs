@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use jobgrid_model::{
     Status,
-    api::ConnectionKind::{Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{File, Mysql, Postgres, Sqlite},
 };
 use serde_json::json;
 
@@ -20,7 +20,7 @@ const COUNTING: &str = "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 
 
 fn endless(attempt: &Attempt) -> String {
     match attempt.kind() {
-        Sqlite | ConnectionKind::File => format!("{COUNTING} SELECT count(*) FROM s"),
+        Sqlite | File => format!("{COUNTING} SELECT count(*) FROM s"),
         Postgres => "SELECT pg_sleep(300)".to_owned(),
         Mysql => "SELECT sleep(300)".to_owned(),
     }
@@ -29,7 +29,7 @@ fn endless(attempt: &Attempt) -> String {
 /// How many other sessions on the same server database are asleep in a query.
 async fn sleepers(attempt: &Attempt) -> Option<u64> {
     let query = match attempt.kind() {
-        Sqlite | ConnectionKind::File => return None,
+        Sqlite | File => return None,
         Postgres => {
             "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
         }
