@@ -37,6 +37,7 @@ CREATE TABLE connections (
     kind TEXT NOT NULL,
     description TEXT NOT NULL,
     max_steps BIGINT NOT NULL,
+    holds_uploads BIGINT NOT NULL,
     sealed_url TEXT NOT NULL,
     updated_at BIGINT NOT NULL
 );
@@ -83,6 +84,8 @@ CREATE TABLE versions (
     -- Each step's ID and type, which is all that showing a run needs.
     outline TEXT NOT NULL,
     definition TEXT NOT NULL,
+    -- Its saved queries and code bundles, as they were.
+    pins TEXT NOT NULL,
     UNIQUE (workflow_id, number)
 );
 
@@ -117,6 +120,7 @@ CREATE TABLE runs (
     parent_step BIGINT,
     repeats BIGINT,
     automatic_restarts BIGINT NOT NULL,
+    chain BIGINT NOT NULL,
     idempotency_key TEXT,
     -- The tallies are final once the run has ended. Until then they are counted from its steps.
     total BIGINT NOT NULL,
@@ -157,11 +161,12 @@ CREATE TABLE events (
     run_id BIGINT NOT NULL REFERENCES runs,
     -- Empty for what happens to the run as a whole.
     step TEXT NOT NULL,
+    attempt BIGINT NOT NULL,
     message TEXT,
     -- The kind of notice that it gives, as a bit of `notify`; 0 for none.
     notice BIGINT NOT NULL,
     -- A commit whose answer was lost is sent again, and must not double its events.
-    UNIQUE (run_id, action, step)
+    UNIQUE (run_id, action, step, attempt)
 );
 
 CREATE TABLE notices (

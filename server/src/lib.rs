@@ -9,5 +9,6 @@ pub mod cli;
 mod failure;
 mod installation;
 mod pages;
+mod publishing;
 mod sample;
 mod server;

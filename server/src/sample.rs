@@ -37,7 +37,7 @@ pub async fn add(app: &App, admin: &User) -> Answer<()> {
         let workflow = file::parse(text).map_err(Failure::unexpected)?;
         if app.store.find_workflow(&workflow.name).await?.is_none() {
             let id = app.store.create_workflow(&workflow, admin.into()).await?;
-            app.store.publish(id, 1, &admin.name).await?;
+            crate::publishing::publish(&app.store, &app.engine, id, &workflow, 1, &admin.name).await?;
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ use std::{
 };
 
 use jobgrid_jobs::Fence;
+use sha2::{Digest, Sha256};
 
 use crate::{EngineError, Result};
 
@@ -39,11 +40,20 @@ impl DataFolder {
         self.0.join("sample-shop.db")
     }
 
+    pub fn bundle(&self, hash: &str) -> PathBuf {
+        self.0.join(format!("bundles/{hash}.zip"))
+    }
+
+    /// A connection's name may be any text, so its folder is named by a hash of it.
+    pub(crate) fn uploads(&self, connection: &str) -> PathBuf {
+        self.0.join("uploads").join(hex::encode(&Sha256::digest(connection)[..12]))
+    }
+
     pub(crate) fn key(&self) -> PathBuf {
         self.0.join("key")
     }
 
-    pub(crate) fn workspaces(&self) -> PathBuf {
+    pub fn workspaces(&self) -> PathBuf {
         self.0.join("work")
     }
 
@@ -58,6 +68,6 @@ impl DataFolder {
     }
 }
 
-fn unusable(path: &Path, cause: io::Error) -> EngineError {
+pub(crate) fn unusable(path: &Path, cause: io::Error) -> EngineError {
     EngineError::Folder { path: path.to_owned(), cause }
 }

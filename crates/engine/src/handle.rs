@@ -4,8 +4,8 @@ use std::{path::PathBuf, sync::Arc};
 
 use chrono::{NaiveDate, Utc};
 use jobgrid_model::{
-    RunId, VersionId, WorkflowId,
-    api::{Method, StartRun},
+    RunId, Status, VersionId, WorkflowId,
+    api::{Method, Run, StartRun},
     inputs,
     record::{RunOrigin, RunRecord},
 };
@@ -16,6 +16,7 @@ use crate::{
     DataFolder, EngineError, Result, Vault,
     driver::{Driver, Message},
     plans::Plans,
+    progress::Progress,
 };
 
 pub struct Config {
@@ -73,6 +74,7 @@ impl NewRun {
             parent: None,
             repeats: self.repeats,
             automatic_restarts: 0,
+            chain: 0,
             idempotency_key: self.idempotency_key,
         }
     }
@@ -89,7 +91,8 @@ pub(crate) struct Shared {
     pub store: Store,
     pub vault: Vault,
     pub plans: Plans,
-    pub workspaces: PathBuf,
+    pub folder: DataFolder,
+    pub progress: Progress,
     logs: PathBuf,
     pub updates: broadcast::Sender<Arc<Update>>,
 }
@@ -111,9 +114,10 @@ impl Engine {
     pub async fn start(Config { store, folder, vault, slots, resume }: Config) -> Result<Self> {
         let shared = Arc::new(Shared {
             plans: Plans::new(store.clone()),
-            workspaces: folder.workspaces(),
+            progress: Progress::default(),
             logs: folder.logs(store.installation().await?),
             updates: broadcast::Sender::new(1024),
+            folder,
             store,
             vault,
         });
@@ -154,6 +158,13 @@ impl Engine {
 
     pub fn subscribe(&self) -> broadcast::Receiver<Arc<Update>> {
         self.shared.updates.subscribe()
+    }
+
+    /// Says how far the run's running steps have come.
+    pub fn add_progress(&self, run: &mut Run) {
+        for (position, step) in run.steps.iter_mut().enumerate().filter(|(_, step)| step.status == Status::Running) {
+            step.progress = self.shared.progress.get(run.id, position);
+        }
     }
 
     /// Attempts count from 1. The file exists only if the attempt has written something.

@@ -9,6 +9,8 @@ mod folder;
 mod handle;
 pub mod machine;
 mod plans;
+mod progress;
+mod recall;
 mod vault;
 
 pub use folder::DataFolder;

@@ -33,7 +33,8 @@ impl Plans {
         if let Some(plan) = self.cache().plans.get(&version) {
             return Ok(plan.clone());
         }
-        let plan = Plan::new(self.store.version(version).await?).map(Arc::new).map_err(|problems| {
+        let (workflow, pins) = self.store.version(version).await?;
+        let plan = Plan::pinned(workflow, pins).map(Arc::new).map_err(|problems| {
             EngineError::Invalid(format!("this version of the workflow can't run: {}", problems[0].message))
         })?;
         let mut cache = self.cache();

@@ -25,6 +25,8 @@ pub mod file;
 #[cfg(feature = "server")]
 pub mod inputs;
 #[cfg(feature = "server")]
+mod pins;
+#[cfg(feature = "server")]
 mod plain;
 #[cfg(feature = "server")]
 mod plan;
@@ -43,11 +45,13 @@ pub use graph::{Graph, Link, Shape};
 pub use ids::{NoticeId, RunId, TokenId, UserId, VersionId, WorkflowId};
 pub use jobs::JobType;
 #[cfg(feature = "server")]
+pub use pins::Pins;
+#[cfg(feature = "server")]
 pub use plan::{Plan, PlannedStep};
 pub use problem::Problem;
 pub use role::Role;
 pub use status::Status;
-pub use workflow::{Concurrency, Env, Notify, RunOnError, Step, Values, When, Workflow};
+pub use workflow::{Concurrency, Env, Notify, RunOnError, Schedule, Step, Values, When, Workflow};
 
 /// A moment in time. The API writes it as RFC 3339.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -1,10 +1,11 @@
-use crate::{Graph, Problem, Workflow, jobs::Settings, validate};
+use crate::{Graph, Pins, Problem, Workflow, jobs::Settings, validate};
 
 /// A workflow without problems, with all that a run needs worked out once.
 #[derive(Debug)]
 pub struct Plan {
     pub workflow: Workflow,
     pub graph: Graph,
+    pub pins: Pins,
     /// In the order of `workflow.steps`.
     pub steps: Vec<PlannedStep>,
 }
@@ -22,7 +23,13 @@ pub struct PlannedStep {
 impl Plan {
     /// Checks the workflow on its own. Whether what it names exists is for [`validate::problems`] to say.
     pub fn new(workflow: Workflow) -> Result<Self, Vec<Problem>> {
+        Self::pinned(workflow, Pins::default())
+    }
+
+    /// With the saved queries and code bundles that it names.
+    pub fn pinned(mut workflow: Workflow, pins: Pins) -> Result<Self, Vec<Problem>> {
+        pins.fill_in_queries(&mut workflow);
         let (graph, steps) = validate::check(&workflow, &validate::Known::default())?;
-        Ok(Self { workflow, graph, steps })
+        Ok(Self { workflow, graph, pins, steps })
     }
 }

@@ -22,6 +22,8 @@ pub struct RunOrigin {
     pub repeats: Option<RunId>,
     /// How many automatic restarts led to this run.
     pub automatic_restarts: u32,
+    /// How many Rule steps, each in a run that the one before started, led to this run.
+    pub chain: u32,
     pub idempotency_key: Option<String>,
 }
 
@@ -81,6 +83,8 @@ pub struct Event {
     pub run: RunId,
     pub action: Action,
     pub step: Option<String>,
+    /// Which of that step's attempts.
+    pub attempt: usize,
     pub message: Option<String>,
 }
 

@@ -18,6 +18,9 @@ pub struct Workflow {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
+    /// The group that it belongs to. It is kept, and has no effect.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub package: Option<String>,
     /// Parameters and their defaults. A parameter has its default's type.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "server", schema(value_type = Object))]
@@ -26,6 +29,13 @@ pub struct Workflow {
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "server", schema(value_type = std::collections::HashMap<String, String>))]
     pub env: Env,
+    /// It is kept, and starts no run: there is no scheduler.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub schedule: Option<Schedule>,
+    /// It is kept, and not watched.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>, example = "1h"))]
+    pub sla: Option<Duration>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub concurrency: Concurrency,
     /// The longest that a run may take.
@@ -54,6 +64,9 @@ impl Workflow {
             description: String::new(),
             params: Values::new(),
             env: Env::new(),
+            package: None,
+            schedule: None,
+            sla: None,
             concurrency: Concurrency::default(),
             timeout: None,
             max_parallel: None,
@@ -62,6 +75,12 @@ impl Workflow {
             notify: Notify::defaults(),
             steps: Vec::new(),
         }
+    }
+
+    /// What to tell whoever publishes it, if it has keys that they would expect to act.
+    pub fn caveat(&self) -> Option<&'static str> {
+        let caveat = "Its `schedule` and `sla` are kept but not acted on: it runs only when started.";
+        (self.schedule.is_some() || self.sla.is_some()).then_some(caveat)
     }
 
     pub fn position_of(&self, step_id: &str) -> Option<usize> {
@@ -138,6 +157,17 @@ impl Step {
             with: Values::new(),
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Schedule {
+    pub cron: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timezone: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub catchup: bool,
 }
 
 /// Which endings upstream let a step run.

@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use jobgrid_model::{
     JobType, NoticeId, Role, RunId, Shape, Status, Timestamp, TokenId, UserId, VersionId, WorkflowId,
     api::{ConnectionKind, Method},
+    catalog::{QueryOrigin, TableKind},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Row as _, any::AnyRow, error::BoxDynError};
@@ -37,6 +38,10 @@ impl Row {
     pub fn get<T: FromColumn>(&self, name: &str) -> Result<T> {
         let null = || sqlx::Error::ColumnDecode { index: name.into(), source: sqlx::error::UnexpectedNullError.into() };
         Ok(self.optional(name)?.ok_or_else(null)?)
+    }
+
+    pub fn optional_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.optional::<String>(name)?.map(|_| self.json(name)).transpose()
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
@@ -86,7 +91,7 @@ id_columns!(NoticeId, RunId, TokenId, UserId, VersionId, WorkflowId);
 macro_rules! word_columns {
     ($($word:ty),*) => { columns! { Text(String): $($word => ToString::to_string, |text| Ok(text.parse()?);)* } };
 }
-word_columns!(ConnectionKind, JobType, Method, NaiveDate, Role, Shape, Status);
+word_columns!(ConnectionKind, JobType, Method, NaiveDate, QueryOrigin, Role, Shape, Status, TableKind);
 
 columns! { Text(String): String => |text| storable(text), Ok; }
 

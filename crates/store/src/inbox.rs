@@ -10,8 +10,8 @@ use sqlx::AnyConnection;
 use crate::{
     Result, Store,
     column::Row,
-    runs::{ROWS_PER_INSERT, may_restart, restart_columns},
-    sql::{Sql, sql},
+    runs::{may_restart, restart_columns},
+    sql::{ROWS_PER_INSERT, Sql, sql},
     workflows::standing,
 };
 
@@ -41,7 +41,7 @@ pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<()
     let groups = events.chunk_by(|a, b| named_recipients(a) == named_recipients(b));
     for group in groups.flat_map(|group| group.chunks(ROWS_PER_INSERT)) {
         let ids: Vec<i64> = sql!(
-            "INSERT INTO events (at, action, workflow_id, run_id, step, message, notice) VALUES ?
+            "INSERT INTO events (at, action, workflow_id, run_id, step, attempt, message, notice) VALUES ?
              ON CONFLICT DO NOTHING RETURNING id",
             Sql::list(group.iter().map(event_row)),
         )
@@ -85,12 +85,13 @@ fn is_recipient(named: &[String]) -> Sql {
 
 fn event_row(event: &Event) -> Sql {
     sql!(
-        "(?, ?, ?, ?, ?, ?, ?)",
+        "(?, ?, ?, ?, ?, ?, ?, ?)",
         event.at,
         event.action.name(),
         event.workflow,
         event.run,
         event.step.as_deref().unwrap_or_default(),
+        event.attempt,
         &event.message,
         event.action.notice().map_or(0, bit),
     )

@@ -3,8 +3,10 @@
 //! [`Store`] is the one entry. It decides nothing about runs, and never sees a password, a token or a secret in the
 //! clear. Queries that take a `User` give only what that user may see.
 
+mod catalog;
 mod column;
 mod inbox;
+mod library;
 mod open;
 mod page;
 mod runs;
@@ -15,11 +17,13 @@ mod vault;
 mod versions;
 mod workflows;
 
+pub use catalog::StepFindings;
 pub use open::{Location, ServerLock};
 pub use runs::{Batch, Detail, StepChange, UnfinishedRun};
 use sqlx::{Any, AnyPool, Transaction};
 pub use users::{Account, AccountChange};
 pub use vault::{SealedConnection, SealedSecret};
+pub use versions::Publication;
 pub use workflows::{Editor, WorkflowHead};
 
 pub type Result<T> = std::result::Result<T, StoreError>;
@@ -28,7 +32,7 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 pub enum StoreError {
     #[error("there is already a {what} named `{name}`; choose another name")]
     Taken { what: &'static str, name: String },
-    #[error("the draft has changed since this copy of it was opened")]
+    #[error("it has changed since this copy of it was opened")]
     Stale,
     #[error("this is the only admin; make someone else an admin first")]
     LastAdmin,

@@ -12,7 +12,10 @@ use sqlx::{
 use crate::{Result, Store, StoreError, sql::sql};
 
 /// In order. A released migration is never edited.
-const MIGRATIONS: &[(&str, &str)] = &[("initial", include_str!("../../../migrations/0001_initial.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("initial", include_str!("../../../migrations/0001_initial.sql")),
+    ("catalog", include_str!("../../../migrations/0002_catalog.sql")),
+];
 
 /// `FULL` syncs each commit to the disk, so that it survives a power cut.
 const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 30000";

@@ -9,6 +9,9 @@ use crate::{
     column::{Argument, Row},
 };
 
+/// Each size of statement is prepared once, and a connection keeps a hundred statements.
+pub(crate) const ROWS_PER_INSERT: usize = 16;
+
 /// `sql!("… WHERE id = ?", id)`. Each `?` takes a value, or another `Sql` to splice in.
 macro_rules! sql {
     ($text:expr $(, $part:expr)* $(,)?) => {
@@ -60,6 +63,13 @@ impl Sql {
         let with_commas =
             parts.into_iter().flat_map(|part| std::iter::once(Piece::Text(", ")).chain(part.into_part().0));
         Self(with_commas.skip(1).collect())
+    }
+
+    /// As many copies of `statement` as it takes to hold the `rows`, each with a list of some in place of its `?`.
+    pub fn in_chunks(statement: &'static str, rows: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut rows = rows.into_iter().peekable();
+        let next = || rows.peek().is_some().then(|| sql!(statement, Self::list(rows.by_ref().take(ROWS_PER_INSERT))));
+        std::iter::from_fn(next).collect()
     }
 
     /// `text` with the value, or nothing without one.

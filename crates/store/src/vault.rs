@@ -22,11 +22,13 @@ impl Store {
     pub async fn add_connection(&self, connection: &SealedConnection) -> Result<()> {
         let SealedConnection { name, details, sealed_url } = connection;
         sql!(
-            "INSERT INTO connections (name, kind, description, max_steps, sealed_url, updated_at) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO connections (name, kind, description, max_steps, holds_uploads, sealed_url, updated_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
             name,
             details.kind,
             &details.description,
             details.max_steps,
+            details.holds_uploads,
             sealed_url,
             details.updated_at,
         )
@@ -39,10 +41,12 @@ impl Store {
     pub async fn replace_connection(&self, connection: &SealedConnection) -> Result<()> {
         let SealedConnection { name, details, sealed_url } = connection;
         sql!(
-            "UPDATE connections SET kind = ?, description = ?, max_steps = ?, sealed_url = ?, updated_at = ? WHERE name = ?",
+            "UPDATE connections SET kind = ?, description = ?, max_steps = ?, holds_uploads = ?, sealed_url = ?,
+                updated_at = ? WHERE name = ?",
             details.kind,
             &details.description,
             details.max_steps,
+            details.holds_uploads,
             sealed_url,
             details.updated_at,
             name,
@@ -52,9 +56,13 @@ impl Store {
         .map(drop)
     }
 
-    /// Whether there was one.
+    /// Whether there was one. Its part of the catalog goes with it.
     pub async fn delete_connection(&self, name: &str) -> Result<bool> {
-        Ok(sql!("DELETE FROM connections WHERE name = ?", name).execute(&self.writer).await? > 0)
+        let mut transaction = self.begin().await?;
+        let deleted = sql!("DELETE FROM connections WHERE name = ?", name).execute(&mut *transaction).await?;
+        crate::catalog::forget_connection(&mut transaction, name).await?;
+        transaction.commit().await?;
+        Ok(deleted > 0)
     }
 
     pub async fn connections(&self, paging: &Paging) -> Result<List<Connection>> {
@@ -100,7 +108,7 @@ impl Store {
 fn details(row: &Row) -> Result<ConnectionDetails> {
     Ok(ConnectionDetails {
         kind: row.get("kind")?,
-        holds_uploads: false,
+        holds_uploads: row.get("holds_uploads")?,
         description: row.get("description")?,
         max_steps: row.get("max_steps")?,
         updated_at: row.get("updated_at")?,

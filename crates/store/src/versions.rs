@@ -1,7 +1,7 @@
 //! Published versions. They never change.
 
 use chrono::Utc;
-use jobgrid_model::{JobType, VersionId, Workflow, WorkflowId};
+use jobgrid_model::{JobType, Pins, VersionId, Workflow, WorkflowId, catalog::Touch};
 use sqlx::AnyConnection;
 
 use crate::{
@@ -12,17 +12,37 @@ use crate::{
     workflows::{definition, definition_text, lock_draft},
 };
 
+/// What a version has beyond its draft.
+#[derive(Debug, Default)]
+pub struct Publication {
+    pub pins: Pins,
+    /// The tables that its steps name, each with the step's ID.
+    pub touches: Vec<(String, Touch)>,
+}
+
 impl Store {
     /// Publishes the draft if it is still at `revision`, which the caller has checked. A draft that is already
     /// published gets no new version.
-    pub async fn publish(&self, id: WorkflowId, revision: i64, by: &str) -> Result<VersionId> {
+    pub async fn publish(
+        &self,
+        id: WorkflowId,
+        revision: i64,
+        by: &str,
+        publication: &Publication,
+    ) -> Result<VersionId> {
         let mut transaction = self.begin().await?;
         let current = lock_draft(&mut transaction, id, Some(revision)).await?;
-        if !current.get::<bool>("unpublished_changes")? {
-            return current.get("published_version");
-        }
         let draft = definition(&current, "draft")?;
-        let version = insert_version(&mut transaction, id, &draft, by).await?;
+        let unchanged = sql!(
+            "SELECT id FROM versions WHERE id = ? AND definition = ? AND pins = ?",
+            current.optional::<VersionId>("published_version")?,
+            definition_text(&draft),
+            json(&publication.pins),
+        );
+        let version = match unchanged.first(&mut *transaction, |row| row.get("id")).await? {
+            Some(version) => version,
+            None => insert_version(&mut transaction, id, &draft, &publication.pins, by).await?,
+        };
         sql!(
             "UPDATE workflows SET published_version = ?, unpublished_changes = 0, private = 0, notify = ?, restartable = ?
              WHERE id = ?",
@@ -39,33 +59,48 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
+        sql!("DELETE FROM workflow_tables WHERE workflow_id = ?", id).execute(&mut *transaction).await?;
+        let row = |(step, touch): &(String, Touch)| {
+            sql!("(?, ?, ?, ?, ?)", id, step, &touch.connection, &touch.table, touch.writes)
+        };
+        for insert in Sql::in_chunks("INSERT INTO workflow_tables VALUES ?", publication.touches.iter().map(row)) {
+            insert.execute(&mut *transaction).await?;
+        }
         transaction.commit().await?;
         Ok(version)
     }
 
     /// Keeps a definition for one run from a file, and leaves the draft and what is published as they are.
     pub async fn add_unpublished_version(&self, id: WorkflowId, definition: &Workflow, by: &str) -> Result<VersionId> {
-        insert_version(&mut *self.writer.acquire().await?, id, definition, by).await
+        let pins = self.pins(Some(definition)).await?;
+        insert_version(&mut *self.writer.acquire().await?, id, definition, &pins, by).await
     }
 
     /// Under the workflow's present name.
-    pub async fn version(&self, id: VersionId) -> Result<Workflow> {
-        sql!("SELECT w.name, v.definition FROM versions v JOIN workflows w ON w.id = v.workflow_id WHERE v.id = ?", id)
-            .one(&self.reader, |row| definition(row, "definition"))
+    pub async fn version(&self, id: VersionId) -> Result<(Workflow, Pins)> {
+        sql!("SELECT w.name, v.definition, v.pins FROM versions v JOIN workflows w ON w.id = v.workflow_id WHERE v.id = ?", id)
+            .one(&self.reader, |row| Ok((definition(row, "definition")?, row.json("pins")?)))
             .await
     }
 }
 
-async fn insert_version(on: &mut AnyConnection, id: WorkflowId, definition: &Workflow, by: &str) -> Result<VersionId> {
+async fn insert_version(
+    on: &mut AnyConnection,
+    id: WorkflowId,
+    definition: &Workflow,
+    pins: &Pins,
+    by: &str,
+) -> Result<VersionId> {
     let outline: Vec<(&str, JobType)> = definition.steps.iter().map(|step| (step.id.as_str(), step.job_type)).collect();
     sql!(
-        "INSERT INTO versions (workflow_id, number, published_by, published_at, outline, definition)
-         SELECT ?, coalesce(max(number), 0) + 1, ?, ?, ?, ? FROM versions WHERE workflow_id = ? RETURNING id",
+        "INSERT INTO versions (workflow_id, number, published_by, published_at, outline, definition, pins)
+         SELECT ?, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ? FROM versions WHERE workflow_id = ? RETURNING id",
         id,
         by,
         Utc::now(),
         json(&outline),
         definition_text(definition),
+        json(pins),
         id,
     )
     .one(on, |row| row.get("id"))

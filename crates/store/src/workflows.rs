@@ -180,7 +180,7 @@ pub(crate) async fn lock_draft(on: &mut sqlx::AnyConnection, id: WorkflowId, rev
     // SQLite has no FOR UPDATE; an update that changes nothing takes the lock on both databases.
     let locking = sql!(
         "UPDATE workflows SET revision = revision WHERE id = ? AND deleted_at IS NULL ?
-         RETURNING name, draft, revision, unpublished_changes, published_version",
+         RETURNING name, draft, revision, published_version",
         id,
         Sql::optional("AND revision = ?", revision),
     );
@@ -194,6 +194,11 @@ pub(crate) fn definition_text(workflow: &Workflow) -> String {
 
 pub(crate) fn definition(row: &Row, column: &str) -> Result<Workflow> {
     Ok(Workflow { name: row.get("name")?, ..row.json(column)? })
+}
+
+/// Whether the definition in `column` has a `key` with this JSON as its value.
+pub(crate) fn holds(column: &'static str, key: &str, json: &str) -> Sql {
+    sql!("replace(?, ?, '') <> ?", sql!(column), format!("\"{key}\":{json}"), sql!(column))
 }
 
 /// 1 if the caller is an expert of the workflow `w`, and otherwise 0.

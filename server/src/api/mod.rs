@@ -1,15 +1,19 @@
 //! The REST API. A module for each noun; a handler's first argument says who may call it.
 
 mod account;
+mod catalog;
 mod connections;
 mod events;
 mod executions;
+mod files;
 mod inbox;
+mod library;
 mod logs;
 mod openapi;
 mod runs;
 mod sign_in;
 mod starts;
+mod upload;
 mod users;
 mod workflows;
 
@@ -88,6 +92,9 @@ pub fn router(app: App) -> Router {
         logs::routes(),
         inbox::routes(),
         events::routes(),
+        catalog::routes(),
+        library::routes(),
+        files::routes(),
     ];
     let is_https = app.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
     openapi::with_document(nouns.into_iter().fold(Routes::new().routes(routes!(health)), Routes::merge))

@@ -31,7 +31,9 @@ pub(super) fn routes() -> Routes {
 
 /// A run that the user may see.
 pub(super) async fn find(app: &App, id: RunId, user: &User, detail: Detail) -> Answer<Run> {
-    app.store.run(id, user, detail).await?.ok_or_else(|| Failure::not_found("execution", id))
+    let mut run = app.store.run(id, user, detail).await?.ok_or_else(|| Failure::not_found("execution", id))?;
+    app.engine.add_progress(&mut run);
+    Ok(run)
 }
 
 pub(super) async fn find_step(
@@ -67,7 +69,7 @@ async fn get_run(
     find(&app, id, &user, detail).await.map(Json)
 }
 
-/// Get the version of the workflow that a run uses
+/// Get the version of the workflow that a run uses, with its saved queries as they were
 #[utoipa::path(get, path = "/api/runs/{id}/definition", tag = "runs", responses((status = OK, body = Workflow)))]
 async fn get_definition(
     SignedIn(user): SignedIn,
@@ -75,7 +77,9 @@ async fn get_definition(
     Path(id): Path<RunId>,
 ) -> Answer<Json<Workflow>> {
     find(&app, id, &user, Detail::Summary).await?;
-    Ok(Json(app.store.version(app.store.run_record(id).await?.origin.version).await?))
+    let (mut definition, pins) = app.store.version(app.store.run_record(id).await?.origin.version).await?;
+    pins.fill_in_queries(&mut definition);
+    Ok(Json(definition))
 }
 
 /// Get one step of a run; viewers get no outputs

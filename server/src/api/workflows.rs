@@ -7,7 +7,7 @@ use axum::{
 };
 use http::{StatusCode, header};
 use jobgrid_model::{
-    JobType, Problem, Role, VersionId, Workflow,
+    JobType, Role, VersionId, Workflow,
     api::{
         JobTypeForm, List, NewName, Paging, Publish, SaveDraft, User, Validation, WorkflowDetail, WorkflowFilter,
         WorkflowSummary,
@@ -21,6 +21,7 @@ use super::{App, Body, Created, Routes, created};
 use crate::{
     auth::{Admin, SignedIn},
     failure::{Answer, Failure},
+    publishing::{self, Checks},
     sample,
 };
 
@@ -188,11 +189,7 @@ pub(super) async fn publish(app: &App, draft: &WorkflowDetail, shown_revision: i
     if draft.revision != shown_revision {
         return Err(StoreError::Stale.into());
     }
-    let problems = problems(app, draft.definition.clone(), admin).await?;
-    if !problems.is_empty() {
-        return Err(Failure::problems(&draft.definition, problems));
-    }
-    Ok(app.store.publish(draft.id, draft.revision, &admin.name).await?)
+    publishing::publish(&app.store, &app.engine, draft.id, &draft.definition, draft.revision, &admin.name).await
 }
 
 /// Check a workflow without saving it
@@ -203,15 +200,9 @@ async fn validate_workflow(
     State(app): State<App>,
     Body(draft): Body<Workflow>,
 ) -> Answer<Json<Validation>> {
-    Ok(Json(Validation { problems: problems(&app, draft, &user).await? }))
-}
-
-async fn problems(app: &App, workflow: Workflow, user: &User) -> Answer<Vec<Problem>> {
-    let mut known = app.engine.vault().known();
-    known.users = Some(app.store.user_names().await?.into_iter().collect());
     // The suggestions would tell a viewer the secrets' names.
-    known.secrets = known.secrets.filter(|_| user.role >= Role::Author);
-    tokio::task::spawn_blocking(move || validate::problems(&workflow, &known)).await.map_err(Failure::unexpected)
+    let checks = Checks { secrets: user.role >= Role::Author, ..Checks::ALL };
+    Ok(Json(Validation { problems: publishing::problems(&app.store, &app.engine, &draft, checks).await? }))
 }
 
 /// List the job types, with their forms

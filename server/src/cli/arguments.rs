@@ -121,7 +121,7 @@ pub(super) enum ConnectionCommand {
 #[derive(Args)]
 pub(super) struct ConnectionArguments {
     pub name: String,
-    /// sqlite://PATH, postgres://USER:PASSWORD@HOST/NAME or mysql://USER:PASSWORD@HOST/NAME
+    /// sqlite://PATH, file://PATH, postgres://USER:PASSWORD@HOST/NAME or mysql://USER:PASSWORD@HOST/NAME
     pub url: String,
     #[arg(long, value_name = "TEXT")]
     pub description: Option<String>,

@@ -43,7 +43,10 @@ impl Progress {
         self.print(&news.into_iter().map(step_line).collect::<String>());
 
         let active = run.steps.iter().filter(|step| matches!(step.status, Status::Running | Status::Waiting));
-        let active: Vec<&str> = active.map(|step| step.id.as_str()).collect();
+        let doing = |step: &StepRun| {
+            step.progress.as_ref().map_or_else(|| step.id.clone(), |how_far| format!("{} ({how_far})", step.id))
+        };
+        let active: Vec<String> = active.map(doing).collect();
         self.bar.set_message(if active.is_empty() { run.status.to_string() } else { active.join(", ") });
         self.bar.set_length(run.counts.total.into());
         self.bar.set_position((run.counts.executed + run.counts.skipped).into());

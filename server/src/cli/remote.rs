@@ -88,6 +88,7 @@ pub(super) async fn apply(client: &Client, paths: &[PathBuf], publish: bool) -> 
     }
     for WorkflowFile { workflow, .. } in files {
         let name = workflow.name.clone();
+        workflow.caveat().inspect(|caveat| eprintln!("{name}: {caveat}"));
         let draft = SaveDraft { definition: workflow, revision: None, id: None };
         let saved = match client.save_draft(&name, &draft).await {
             Err(ApiError { status: 404, .. }) => client.create_workflow(&draft.definition).await?,

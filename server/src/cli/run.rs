@@ -12,7 +12,7 @@ use jobgrid_engine::{Engine, NewRun};
 use jobgrid_model::{
     Role, RunId, UserId,
     api::{Method, Run, StartRun, User},
-    inputs, validate,
+    inputs,
 };
 use jobgrid_store::{Detail, Editor};
 
@@ -24,7 +24,10 @@ use super::{
     progress::{self, Progress},
     stop_signal,
 };
-use crate::installation::{Installation, Purpose, Storage};
+use crate::{
+    installation::{Installation, Purpose, Storage},
+    publishing::{self, Checks},
+};
 
 const OPERATOR: &str = "command line";
 const REFRESH: Duration = Duration::from_millis(100);
@@ -48,7 +51,7 @@ pub(super) async fn run_file(arguments: RunFile) -> Ending {
 
 async fn run(installation: &Installation, file: &WorkflowFile, inputs: StartRun, json: bool) -> Ending {
     let Installation { store, engine, .. } = installation;
-    let problems = validate::problems(&file.workflow, &engine.vault().known());
+    let problems = publishing::problems(store, engine, &file.workflow, Checks { users: false, ..Checks::ALL }).await?;
     if !problems.is_empty() {
         file.report(problems);
         return Err(invalid(
@@ -71,7 +74,8 @@ async fn run(installation: &Installation, file: &WorkflowFile, inputs: StartRun,
     let (mut progress, mut logs) = (Progress::new(), Logs::default());
     loop {
         tokio::time::timeout(REFRESH, engine.ended(id)).await.unwrap_or(Ok(()))?;
-        let run = read(installation, id, Detail::Steps).await?;
+        let mut run = read(installation, id, Detail::Steps).await?;
+        engine.add_progress(&mut run);
         logs.print_new_lines(engine, &run, &progress);
         progress.show(&run);
         if run.status.has_ended() {

@@ -15,6 +15,7 @@ use super::{Driver, commit::until_it_answers};
 use crate::{
     EngineError, Machine, NewRun,
     machine::{Input, failure},
+    recall::Called,
 };
 
 impl Driver {
@@ -36,26 +37,20 @@ impl Driver {
         let name = scope.render(&settings.workflow).map_err(|error| error.to_string())?;
         let params = scope.resolve(&settings.params).map_err(|error| error.to_string())?;
 
-        let shared = &self.shared;
-        let (workflow, published) = until_it_answers(|| shared.store.find_workflow(&name))
-            .await
-            .ok_or_else(|| format!("there is no workflow named `{name}`"))?;
-        let version =
-            published.ok_or_else(|| format!("workflow `{name}` is not published; an admin can publish it"))?;
-        self.check_nesting(machine, workflow, &name)?;
-        let plan = until_it_answers(|| async {
-            match shared.plans.get(version).await {
+        let found = until_it_answers(|| async {
+            match self.shared.published(&name).await {
                 Err(EngineError::Store(error)) => Err(error),
                 answer => Ok(answer),
             }
         });
-        let plan = plan.await.map_err(|error| format!("workflow `{name}`: {error}"))?;
+        let Called { workflow, version, plan } = found.await.map_err(|error| error.to_string())?;
+        self.check_nesting(machine, workflow, &name)?;
         let inputs = inputs::check(&plan.workflow, StartRun { params, ..StartRun::default() })
             .map_err(|error| format!("workflow `{name}`: {error}"))?;
 
         let parent = &machine.run().origin;
         let child = NewRun::new(workflow, version, inputs, Method::Workflow, &parent.executed_by).into_origin();
-        let child = RunOrigin { parent: Some((run, step)), date: parent.date, ..child };
+        let child = RunOrigin { parent: Some((run, step)), date: parent.date, chain: parent.chain, ..child };
         Ok(self.accept(plan, child))
     }
 

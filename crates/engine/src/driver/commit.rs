@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use jobgrid_model::{RunId, record::Event};
-use jobgrid_store::{Batch, StepChange, StoreError};
+use jobgrid_store::{Batch, StepChange, StepFindings, StoreError};
 use tokio::sync::oneshot;
 
 use super::Driver;
@@ -15,6 +15,7 @@ pub(super) struct Pending {
     pub runs: BTreeSet<RunId>,
     pub steps: BTreeSet<(RunId, usize)>,
     pub events: Vec<Event>,
+    pub findings: Vec<StepFindings>,
     /// Steps whose jobs are to be spawned, and to be stopped.
     pub spawns: Vec<(RunId, usize)>,
     pub stops: Vec<(RunId, usize)>,
@@ -40,6 +41,7 @@ impl Driver {
             runs: pending.runs.iter().map(|run| self.runs[run].run().clone()).collect(),
             steps: pending.steps.iter().map(step_change).collect(),
             events: pending.events,
+            findings: pending.findings,
         };
         until_it_answers(|| self.shared.store.commit(&batch)).await;
 

@@ -1,21 +1,23 @@
 //! Turning a step that starts into work, and stopping that work.
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use futures::FutureExt;
 use jobgrid_jobs::{Job, Outcome};
 use jobgrid_model::{
-    Env, RunId, Status, Values,
+    Env, Pins, RunId, Status, Values,
+    catalog::Recall,
     jobs::{Settings, alert},
     record::Action,
-    template::{Scope, TemplateError},
+    template::{Scope, TemplateError, to_text},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Driver, Message};
+use super::{Driver, Message, now};
 use crate::{
-    Machine,
+    Machine, Update,
     machine::{Input, failure},
+    recall::Called,
     vault::Contents,
 };
 
@@ -60,24 +62,31 @@ impl Driver {
     }
 
     pub(super) fn spawn_job(&self, run: RunId, step: usize) {
-        let plan = self.runs[&run].plan().clone();
-        let job = self.job(run, step);
-        let driver = self.sender.clone();
+        let machine = &self.runs[&run];
+        let (plan, origin) = (machine.plan().clone(), machine.run().origin.clone());
+        let (shared, driver, job) = (self.shared.clone(), self.sender.clone(), self.job(run, step));
+        let attempt = async move {
+            let mut job = job?;
+            let called;
+            (job.recall, called) = shared
+                .recall(&plan, step, &origin, &job.scope)
+                .await
+                .map_err(|error| job.mask.text(&error.to_string()))?;
+            Ok((jobgrid_jobs::run(&plan.steps[step].settings, job).await, called))
+        };
         tokio::spawn(async move {
-            let outcome = match job {
-                Ok(job) => AssertUnwindSafe(jobgrid_jobs::run(&plan.steps[step].settings, job))
-                    .catch_unwind()
-                    .await
-                    .unwrap_or_else(|_| failure("the step met a fault in Jobgrid; the server's log has the details")),
-                Err(error) => failure(error),
-            };
-            driver.send(Message::Finished { run, step, outcome }).ok();
+            let fault = |_| Err("the step met a fault in Jobgrid; the server's log has the details".to_owned());
+            let ended = AssertUnwindSafe(attempt).catch_unwind().await.unwrap_or_else(fault);
+            let (outcome, called) = ended.unwrap_or_else(|error| (failure(error), None));
+            driver.send(Message::Finished { run, step, outcome, called }).ok();
         });
     }
 
-    pub(super) fn finish_job(&mut self, run: RunId, step: usize, mut outcome: Outcome) {
+    pub(super) fn finish_job(&mut self, run: RunId, step: usize, mut outcome: Outcome, called: Option<Called>) {
         self.jobs.remove(&(run, step));
+        self.shared.progress.clear(run, step);
         self.slots.release(&self.runs[&run].plan().workflow.steps[step].connection);
+        self.keep_findings(run, step, std::mem::take(&mut *outcome.findings), called);
         if outcome.status == Status::Killed {
             // The machine knows why it stopped a step. With no reason of its own, that was a shutdown.
             outcome.error = None;
@@ -97,17 +106,28 @@ impl Driver {
             }
             env.extend(machine.run().origin.inputs.env.clone());
         }
+        let planned = &machine.plan().steps[position];
+        let bundle = step.with.get(Pins::BUNDLE_KEY).and_then(|name| machine.plan().pins.bundles.get(&to_text(name)));
+        let (shared, mask) = (self.shared.clone(), vault.mask.clone());
         let attempt = machine.steps()[position].attempts.len();
         Ok(Job {
             scope,
             env,
             source: step.connection.as_deref().map(|name| vault.source(name)).transpose()?,
-            other_sources: Default::default(),
-            recall: Default::default(),
-            bundle: None,
-            now: super::now(),
-            progress: std::sync::Arc::new(drop),
-            workspace: self.shared.workspaces.join(format!("{run}-{position}-{attempt}")),
+            other_sources: planned
+                .other_connections
+                .iter()
+                .map(|name| Ok((name.clone(), vault.source(name)?)))
+                .collect::<Result<_, String>>()?,
+            recall: Recall::default(),
+            bundle: bundle.map(|hash| self.shared.folder.bundle(hash)),
+            now: now(),
+            progress: Arc::new(move |text| {
+                if shared.progress.set(run, position, mask.text(&text)) {
+                    shared.updates.send(Update { runs: vec![run] }.into()).ok();
+                }
+            }),
+            workspace: self.shared.folder.workspaces().join(format!("{run}-{position}-{attempt}")),
             log: self.shared.log_path(run, position, attempt),
             mask: vault.mask.clone(),
             stop: self.jobs[&(run, position)].clone(),

@@ -50,7 +50,7 @@ impl Driver {
 
     pub(super) async fn recover(&mut self) -> Result<()> {
         // An interrupted step may be retried, and must never run beside what is left of its last attempt.
-        jobgrid_jobs::end_leftovers(&self.shared.workspaces).await;
+        jobgrid_jobs::end_leftovers(&self.shared.folder.workspaces()).await;
         let mut recovered = Vec::new();
         for UnfinishedRun { record, steps } in self.shared.store.unfinished_runs().await? {
             let plan = match self.shared.plans.get(record.origin.version).await {
@@ -94,7 +94,8 @@ impl Driver {
         if record.status == Status::Error && has_restarts_left && is_wanted {
             let again = NewRun::repeating(&record, Method::AutomaticRestart, &origin.executed_by).into_origin();
             let automatic_restarts = origin.automatic_restarts + 1;
-            let restart = self.accept(plan, RunOrigin { parent: origin.parent, automatic_restarts, ..again });
+            let restart = self
+                .accept(plan, RunOrigin { parent: origin.parent, chain: origin.chain, automatic_restarts, ..again });
             if let Some((parent, step)) = origin.parent {
                 self.feed(parent, Input::Called(step, restart));
             }

@@ -3,6 +3,7 @@
 
 mod calls;
 mod commit;
+mod findings;
 mod launch;
 mod lifecycle;
 mod slots;
@@ -25,6 +26,7 @@ use crate::{
     Machine, Result,
     handle::Shared,
     machine::{Command, Input},
+    recall::Called,
 };
 
 /// Bounds the size of one commit.
@@ -36,7 +38,7 @@ pub(crate) enum Message {
     Start { plan: Arc<Plan>, origin: Box<RunOrigin>, reply: oneshot::Sender<Result<RunId>> },
     Cancel { run: RunId, reason: String, reply: oneshot::Sender<()> },
     Watch { run: RunId, reply: oneshot::Sender<()> },
-    Finished { run: RunId, step: usize, outcome: Outcome },
+    Finished { run: RunId, step: usize, outcome: Outcome, called: Option<Called> },
     ShutDown,
 }
 
@@ -125,7 +127,7 @@ impl Driver {
                 watchers.push(reply);
             }
             Message::Watch { reply, .. } => drop(reply.send(())),
-            Message::Finished { run, step, outcome } => self.finish_job(run, step, outcome),
+            Message::Finished { run, step, outcome, called } => self.finish_job(run, step, outcome, called),
             Message::ShutDown => {
                 self.is_shutting_down = true;
                 self.jobs.values().for_each(CancellationToken::cancel);

@@ -193,8 +193,9 @@ impl Machine {
     }
 
     pub fn event(&self, action: Action, step: Option<usize>, message: Option<String>) -> Event {
+        let attempt = step.map_or(0, |step| self.steps[step].attempts.len());
         let step = step.map(|step| self.plan.workflow.steps[step].id.clone());
-        Event { at: self.now, workflow: self.run.origin.workflow, run: self.run.id, action, step, message }
+        Event { at: self.now, workflow: self.run.origin.workflow, run: self.run.id, action, step, attempt, message }
     }
 
     /// Offers what `max_parallel` now has room for, and ends the run if its last step has ended.

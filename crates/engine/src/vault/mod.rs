@@ -2,12 +2,19 @@
 
 mod key;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use chrono::Utc;
-use jobgrid_jobs::{Fence, Mask, SHORTEST_MASKED, Source};
+use jobgrid_jobs::{Mask, SHORTEST_MASKED, Source};
 use jobgrid_model::{
-    api::{Connection, ConnectionChange, ConnectionDetails, ConnectionTest, DEFAULT_MAX_STEPS, NewConnection, Secret},
+    api::{
+        Connection, ConnectionChange, ConnectionDetails, ConnectionKind, ConnectionTest, DEFAULT_MAX_STEPS,
+        NewConnection, Secret,
+    },
     validate::{Known, names},
 };
 use jobgrid_store::{SealedConnection, SealedSecret, Store};
@@ -15,14 +22,14 @@ use key::Key;
 pub use key::KeyError;
 use tokio::sync::{Mutex, watch};
 
-use crate::{DataFolder, EngineError, Result};
+use crate::{DataFolder, EngineError, Result, folder::unusable};
 
 const LONGEST_SECRET: usize = 64_000;
 
 pub struct Vault {
     store: Store,
     key: Key,
-    fence: Fence,
+    folder: DataFolder,
     /// Connections by name and URL that stand in for stored ones, and are never stored.
     lent: Vec<(String, String)>,
     contents: watch::Sender<Arc<Contents>>,
@@ -41,6 +48,7 @@ pub(crate) struct OpenConnection {
     /// A URL that was accepted may be refused later, say when its file has become a link to Jobgrid's own.
     pub source: std::result::Result<Source, String>,
     pub max_steps: u32,
+    holds_uploads: bool,
 }
 
 impl Vault {
@@ -51,7 +59,7 @@ impl Vault {
         let vault = Self {
             store,
             key: Key::load(folder.key(), is_in_use)?,
-            fence: folder.fence(),
+            folder: folder.clone(),
             lent,
             contents: watch::Sender::new(empty.into()),
             reloading: Mutex::new(()),
@@ -77,11 +85,45 @@ impl Vault {
         }
     }
 
+    pub fn kind_of(&self, connection: &str) -> Option<ConnectionKind> {
+        self.contents().source(connection).ok().map(|source| source.kind())
+    }
+
+    /// The folder of a connection of uploads.
+    pub fn uploads(&self, connection: &str) -> Option<PathBuf> {
+        self.contents().connections.get(connection)?.holds_uploads.then(|| self.folder.uploads(connection))
+    }
+
+    /// Adds a connection of uploads, unless it is there.
+    pub async fn ensure_uploads(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.folder.uploads(name);
+        if self.uploads(name).is_none() {
+            std::fs::create_dir_all(&folder).map_err(|cause| unusable(&folder, cause))?;
+            let new = NewConnection {
+                name: name.to_owned(),
+                url: file_url(&folder),
+                description: String::new(),
+                max_steps: None,
+            };
+            let added = self.add(new, true).await;
+            // Several files that are uploaded together race to add it.
+            self.reload().await?;
+            if self.uploads(name).is_none() {
+                added?;
+            }
+        }
+        Ok(folder)
+    }
+
     pub async fn add_connection(&self, new: NewConnection) -> Result<Connection> {
+        self.add(new, false).await
+    }
+
+    async fn add(&self, new: NewConnection, holds_uploads: bool) -> Result<Connection> {
         names::readable("connection", &new.name).map_err(EngineError::Invalid)?;
         let details = ConnectionDetails {
             kind: self.source(&new.url)?.kind(),
-            holds_uploads: false,
+            holds_uploads,
             description: new.description,
             max_steps: at_least_one(new.max_steps.unwrap_or(DEFAULT_MAX_STEPS))?,
             updated_at: Utc::now(),
@@ -97,6 +139,9 @@ impl Vault {
         let stored = self.store.sealed_connections().await?;
         let Some(mut sealed) = stored.into_iter().find(|connection| connection.name == name) else { return Ok(None) };
         if let Some(url) = &change.url {
+            if sealed.details.holds_uploads {
+                return Err(EngineError::Invalid("a connection of uploads has no URL to change".to_owned()));
+            }
             sealed.details.kind = self.source(url)?.kind();
             sealed.sealed_url = self.key.seal(name, url);
         }
@@ -111,10 +156,15 @@ impl Vault {
         Ok(Some(Connection { name: sealed.name, details: Some(sealed.details) }))
     }
 
-    /// Whether there was one.
+    /// Whether there was one. Files that were uploaded to it go with it.
     pub async fn delete_connection(&self, name: &str) -> Result<bool> {
+        let uploads = self.uploads(name);
         let existed = self.store.delete_connection(name).await?;
-        self.reload().await.map(|()| existed)
+        self.reload().await?;
+        if let Some(folder) = uploads.filter(|folder| folder.exists()) {
+            tokio::fs::remove_dir_all(&folder).await.map_err(|cause| unusable(&folder, cause))?;
+        }
+        Ok(existed)
     }
 
     /// Connects, and says what answered.
@@ -145,13 +195,16 @@ impl Vault {
     }
 
     fn source(&self, url: &str) -> Result<Source> {
-        Source::new(url, &self.fence).map_err(|error| EngineError::Invalid(error.to_string()))
+        Source::new(url, &self.folder.fence()).map_err(|error| EngineError::Invalid(error.to_string()))
     }
 
     async fn reload(&self) -> Result<()> {
         let _turn = self.reloading.lock().await;
-        let open =
-            |url: &str, max_steps| OpenConnection { source: self.source(url).map_err(|e| e.to_string()), max_steps };
+        let open = |url: &str, max_steps, holds_uploads| OpenConnection {
+            source: self.source(url).map_err(|e| e.to_string()),
+            max_steps,
+            holds_uploads,
+        };
         let mut secrets = BTreeMap::new();
         for SealedSecret { name, sealed_value } in self.store.sealed_secrets().await? {
             let value = self.key.unseal(&name, &sealed_value)?;
@@ -159,10 +212,12 @@ impl Vault {
         }
         let mut connections = BTreeMap::new();
         for SealedConnection { name, details, sealed_url } in self.store.sealed_connections().await? {
-            let connection = open(&self.key.unseal(&name, &sealed_url)?, details.max_steps);
-            connections.insert(name, connection);
+            let stored = self.key.unseal(&name, &sealed_url)?;
+            // Uploads move with the data folder.
+            let url = if details.holds_uploads { file_url(&self.folder.uploads(&name)) } else { stored };
+            connections.insert(name, open(&url, details.max_steps, details.holds_uploads));
         }
-        connections.extend(self.lent.iter().map(|(name, url)| (name.clone(), open(url, DEFAULT_MAX_STEPS))));
+        connections.extend(self.lent.iter().map(|(name, url)| (name.clone(), open(url, DEFAULT_MAX_STEPS, false))));
 
         let passwords = connections.values().flat_map(|connection| &connection.source).flat_map(Source::passwords);
         let mask = Mask::new(secrets.values().cloned().chain(passwords)).into();
@@ -176,6 +231,10 @@ impl Contents {
         let missing = || format!("there is no connection named `{name}`; an admin can add it");
         self.connections.get(name).ok_or_else(missing)?.source.clone()
     }
+}
+
+fn file_url(folder: &Path) -> String {
+    url::Url::from_file_path(folder).expect("the data folder's path is absolute").into()
 }
 
 fn at_least_one(max_steps: u32) -> Result<u32> {

@@ -24,9 +24,7 @@ async fn chinook_gives_its_known_figures(attempt: Attempt) {
     // Each dump begins by creating a database of its own.
     let dump = |file, start| fs::read_to_string(folder.join(file)).unwrap().split_once(start).unwrap().1.to_owned();
     match attempt.kind() {
-        Sqlite | File => {
-            drop(fs::copy(folder.join("Chinook_Sqlite.sqlite"), attempt.path("data.db")).unwrap())
-        }
+        Sqlite | File => drop(fs::copy(folder.join("Chinook_Sqlite.sqlite"), attempt.path("data.db")).unwrap()),
         Postgres => drop(succeeded(attempt.sql(&dump("Chinook_PostgreSql.sql", "\\c chinook;")).await)),
         Mysql => drop(succeeded(attempt.sql(&dump("Chinook_MySql.sql", "USE `Chinook`;")).await)),
     }

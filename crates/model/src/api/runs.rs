@@ -22,7 +22,7 @@ pub struct Run {
     /// When it began; until then, when it was accepted.
     pub started_at: DateTime<Utc>,
     pub ended_at: Option<DateTime<Utc>>,
-    /// The parameters that it was started with, apart from the defaults.
+    /// The parameters that it was started with, apart from the defaults. Viewers get none.
     #[cfg_attr(feature = "server", schema(value_type = Object))]
     pub params: Values,
     /// The run whose Job Workflow step started it.

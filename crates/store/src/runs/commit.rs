@@ -6,14 +6,11 @@ use jobgrid_model::{
 };
 
 use crate::{
-    Result, Store,
+    Result, StepFindings, Store, catalog,
     column::json,
     inbox,
     sql::{Sql, sql},
 };
-
-/// Each size of statement is prepared once, and a connection keeps a hundred statements.
-pub(crate) const ROWS_PER_INSERT: usize = 16;
 
 /// Each run and each step appears at most once.
 #[derive(Debug, Default)]
@@ -21,6 +18,7 @@ pub struct Batch {
     pub runs: Vec<RunRecord>,
     pub steps: Vec<StepChange>,
     pub events: Vec<Event>,
+    pub findings: Vec<StepFindings>,
 }
 
 #[derive(Debug)]
@@ -36,10 +34,10 @@ impl Store {
     /// Stores all of the batch or none, durably. Storing a batch again
     /// changes nothing, so a commit whose answer was lost can be repeated.
     pub async fn commit(&self, batch: &Batch) -> Result<()> {
-        let runs = batch.runs.chunks(ROWS_PER_INSERT).map(upsert_runs);
-        let mut statements: Vec<Sql> = runs.chain(batch.steps.chunks(ROWS_PER_INSERT).map(upsert_steps)).collect();
+        let mut statements = upsert_runs(&batch.runs);
+        statements.extend(upsert_steps(&batch.steps));
         // One step ending and the next starting is the commonest batch, and one statement is its own transaction.
-        if batch.events.is_empty() && statements.len() <= 1 {
+        if batch.events.is_empty() && batch.findings.is_empty() && statements.len() <= 1 {
             if let Some(statement) = statements.pop() {
                 statement.execute(&self.writer).await?;
             }
@@ -49,16 +47,19 @@ impl Store {
         for statement in statements {
             statement.execute(&mut *transaction).await?;
         }
+        for findings in &batch.findings {
+            catalog::record(&mut transaction, findings).await?;
+        }
         inbox::raise(&mut transaction, &batch.events).await?;
         Ok(transaction.commit().await?)
     }
 }
 
-fn upsert_runs(runs: &[RunRecord]) -> Sql {
+fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
     let row = |run: &RunRecord| {
         let (origin, counts) = (&run.origin, run.counts);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             run.id,
             origin.workflow,
             origin.version,
@@ -69,6 +70,7 @@ fn upsert_runs(runs: &[RunRecord]) -> Sql {
             origin.parent.map(|(_, step)| step),
             origin.repeats,
             origin.automatic_restarts,
+            origin.chain,
             &origin.idempotency_key,
             json(&origin.inputs),
             run.status,
@@ -84,20 +86,20 @@ fn upsert_runs(runs: &[RunRecord]) -> Sql {
             counts.skipped,
         )
     };
-    sql!(
+    Sql::in_chunks(
         "INSERT INTO runs (id, workflow_id, version_id, method, executed_by, run_date, parent_run, parent_step, repeats,
-            automatic_restarts, idempotency_key, inputs, status, stopping_as, error, started_at, ended_at,
+            automatic_restarts, chain, idempotency_key, inputs, status, stopping_as, error, started_at, ended_at,
             total, success, partial_success, failed, killed, skipped)
          VALUES ?
          ON CONFLICT (id) DO UPDATE SET status = excluded.status, stopping_as = excluded.stopping_as,
             error = excluded.error, started_at = excluded.started_at, ended_at = excluded.ended_at,
             success = excluded.success, partial_success = excluded.partial_success, failed = excluded.failed,
             killed = excluded.killed, skipped = excluded.skipped",
-        Sql::list(runs.iter().map(row)),
+        runs.iter().map(row),
     )
 }
 
-fn upsert_steps(steps: &[StepChange]) -> Sql {
+fn upsert_steps(steps: &[StepChange]) -> Vec<Sql> {
     let row = |StepChange { run, position, id, job_type, record }: &StepChange| {
         sql!(
             "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -114,12 +116,12 @@ fn upsert_steps(steps: &[StepChange]) -> Sql {
             json(&record.outputs),
         )
     };
-    sql!(
+    Sql::in_chunks(
         "INSERT INTO steps (run_id, position, name, job_type, status, ended_at, reason, retry_at, child_run, attempts, outputs)
          VALUES ?
          ON CONFLICT (run_id, position) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at,
             reason = excluded.reason, retry_at = excluded.retry_at, child_run = excluded.child_run,
             attempts = excluded.attempts, outputs = excluded.outputs",
-        Sql::list(steps.iter().map(row)),
+        steps.iter().map(row),
     )
 }

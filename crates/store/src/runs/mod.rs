@@ -5,7 +5,6 @@ mod list;
 mod read;
 mod recovery;
 
-pub(crate) use commit::ROWS_PER_INSERT;
 pub use commit::{Batch, StepChange};
 use jobgrid_model::{Values, api::StepCounts, record::StepRecord};
 pub use read::Detail;

@@ -112,11 +112,8 @@ pub(super) fn summary(row: &Row, caller: &User, detail: Detail) -> Result<Run> {
         executed_by: row.get("executed_by")?,
         started_at: row.get("started_at")?,
         ended_at: row.optional("ended_at")?,
-        // A called workflow's parameters may be another step's outputs.
-        params: match (caller.role, row.optional::<RunId>("parent_run")?) {
-            (Role::Viewer, Some(_)) => jobgrid_model::Values::new(),
-            _ => row.json::<StartRun>("inputs")?.params,
-        },
+        // Parameters may be another run's outputs.
+        params: if caller.role >= Role::Author { row.json::<StartRun>("inputs")?.params } else { Default::default() },
         parent: row.optional("parent_run")?,
         repeats: row.optional("repeats")?,
         may_restart: may_restart(row, caller)?,

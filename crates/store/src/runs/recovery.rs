@@ -60,6 +60,7 @@ fn run_record(row: &Row) -> Result<RunRecord> {
         parent: row.optional("parent_run")?.zip(row.optional("parent_step")?),
         repeats: row.optional("repeats")?,
         automatic_restarts: row.get("automatic_restarts")?,
+        chain: row.get("chain")?,
         idempotency_key: row.optional("idempotency_key")?,
     };
     Ok(RunRecord {

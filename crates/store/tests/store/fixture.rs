@@ -30,7 +30,7 @@ impl Fixture {
     /// Created by the author, and published by the admin.
     pub async fn publish(&self, workflow: &Workflow) -> (WorkflowId, VersionId) {
         let id = self.store.create_workflow(workflow, (&self.author).into()).await.unwrap();
-        (id, self.store.publish(id, 1, "admin").await.unwrap())
+        (id, self.store.publish(id, 1, "admin", &Default::default()).await.unwrap())
     }
 }
 
@@ -56,6 +56,7 @@ pub fn run(id: i64, (workflow, version): (WorkflowId, VersionId), status: Status
         parent: None,
         repeats: None,
         automatic_restarts: 0,
+        chain: 0,
         idempotency_key: None,
     };
     RunRecord {

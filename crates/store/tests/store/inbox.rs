@@ -21,9 +21,10 @@ fn batch(id: i64, published: (WorkflowId, VersionId), status: Status, action: Ac
         run: RunId(id),
         action,
         step: Some("a".into()),
+        attempt: 1,
         message: Some("why".into()),
     };
-    Batch { runs: vec![run(id, published, status)], steps: vec![], events: vec![event] }
+    Batch { runs: vec![run(id, published, status)], events: vec![event], ..Default::default() }
 }
 
 async fn kinds(store: &Store, user: &User) -> Vec<NoticeKind> {

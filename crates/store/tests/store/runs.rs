@@ -45,7 +45,7 @@ async fn an_unfinished_run_comes_back_as_it_was_stored(fixture: Fixture) {
     let live = RunRecord { origin: origin.into(), stopping_as: Some(Status::Killed), ..plain };
     let runs = vec![run(1, published, Status::Success), live.clone()];
     let store = fixture.store;
-    store.commit(&Batch { runs, steps: vec![step(2, 1, Status::Running)], events: vec![] }).await.unwrap();
+    store.commit(&Batch { runs, steps: vec![step(2, 1, Status::Running)], ..Default::default() }).await.unwrap();
     store.commit(&Batch { steps: vec![step(2, 1, Status::Success)], ..Default::default() }).await.unwrap();
 
     let [recovered] = &store.unfinished_runs().await.unwrap()[..] else { panic!("one run is unfinished") };
@@ -63,7 +63,7 @@ async fn a_batch_is_stored_whole_or_not_at_all(fixture: Fixture) {
     let runs =
         || (1..=40).map(|id| RunRecord { error: Some("a\0b".into()), ..run(id, published, Status::Error) }).collect();
     let of_no_run = vec![step(99, 0, Status::Success)];
-    assert!(fixture.store.commit(&Batch { runs: runs(), steps: of_no_run, events: vec![] }).await.is_err());
+    assert!(fixture.store.commit(&Batch { runs: runs(), steps: of_no_run, ..Default::default() }).await.is_err());
     assert_eq!(fixture.store.last_run_id().await.unwrap(), RunId(0));
     fixture.store.commit(&Batch { runs: runs(), ..Default::default() }).await.unwrap();
     assert_eq!(fixture.store.run_record(RunId(40)).await.unwrap().error.as_deref(), Some("a\u{fffd}b"));
@@ -74,7 +74,7 @@ async fn a_viewer_gets_their_runs_without_outputs(fixture: Fixture) {
         (fixture.publish(&workflow("theirs", &["viewer"])).await, fixture.publish(&workflow("other", &[])).await);
     let Fixture { store, author, viewer, .. } = fixture;
     let runs = vec![run(1, theirs, Status::Running), run(2, other, Status::Running)];
-    store.commit(&Batch { runs, steps: vec![step(1, 0, Status::Success)], events: vec![] }).await.unwrap();
+    store.commit(&Batch { runs, steps: vec![step(1, 0, Status::Success)], ..Default::default() }).await.unwrap();
 
     assert_eq!(ids(&store, &viewer, RunFilter::default()).await, [1]);
     assert_eq!(store.visible_runs(&[RunId(1), RunId(2)], &viewer).await.unwrap(), [RunId(1)]);
@@ -129,7 +129,7 @@ async fn the_history_pages_through_steps(fixture: Fixture) {
     let published = fixture.publish(&workflow("w", &[])).await;
     let runs = (1..=2).map(|id| run(id, published, Status::Error)).collect();
     let steps = (1..=2).flat_map(|id| [step(id, 0, Status::Success), step(id, 1, Status::Error)]).collect();
-    fixture.store.commit(&Batch { runs, steps, events: vec![] }).await.unwrap();
+    fixture.store.commit(&Batch { runs, steps, ..Default::default() }).await.unwrap();
     let page = async |filter, paging| {
         let list = fixture.store.history(published.0, &filter, &paging).await.unwrap();
         (list.items.iter().map(|entry| format!("{}{}", entry.run, entry.step.id)).collect::<Vec<_>>(), list.next)

@@ -28,7 +28,7 @@ async fn a_stale_save_or_publish_is_refused(Fixture { store, admin, author, .. }
     store.save_draft(id, Some(1), &described("w", "mine"), (&admin).into()).await.unwrap();
     let theirs = store.save_draft(id, Some(1), &described("w", "theirs"), (&author).into()).await;
     assert!(matches!(theirs, Err(StoreError::Stale)));
-    assert!(matches!(store.publish(id, 1, "admin").await, Err(StoreError::Stale)));
+    assert!(matches!(store.publish(id, 1, "admin", &Default::default()).await, Err(StoreError::Stale)));
     store.save_draft(id, Some(2), &described("w", "mine"), (&author).into()).await.unwrap();
     let detail = store.workflow_detail(id, &author).await.unwrap();
     assert_eq!((detail.definition, detail.revision, detail.updated_by.as_str()), (described("w", "mine"), 2, "admin"));
@@ -43,13 +43,13 @@ async fn a_version_never_changes(fixture: Fixture) {
     };
     let renamed = save(described("renamed", "first")).await;
     assert!(!renamed.unpublished_changes);
-    assert_eq!(store.publish(id, renamed.revision, "admin").await.unwrap(), first);
+    assert_eq!(store.publish(id, renamed.revision, "admin", &Default::default()).await.unwrap(), first);
 
     let edited = save(described("renamed", "second")).await;
     assert!(edited.unpublished_changes);
-    assert_ne!(store.publish(id, edited.revision, "admin").await.unwrap(), first);
+    assert_ne!(store.publish(id, edited.revision, "admin", &Default::default()).await.unwrap(), first);
     assert_eq!(store.workflow_detail(id, &author).await.unwrap().version, Some(2));
-    assert_eq!(store.version(first).await.unwrap(), described("renamed", "first"));
+    assert_eq!(store.version(first).await.unwrap().0, described("renamed", "first"));
 }
 
 async fn a_name_is_free_again_after_a_delete(fixture: Fixture) {

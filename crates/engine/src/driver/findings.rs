@@ -1,0 +1,47 @@
+//! What an attempt leaves behind, stored in the same commit as its result.
+
+use jobgrid_model::{
+    RunId,
+    api::{Method, StartRun},
+    catalog::Findings,
+    record::{Action, RunOrigin},
+};
+use jobgrid_store::StepFindings;
+
+use super::{Driver, now};
+use crate::{NewRun, recall::Called};
+
+impl Driver {
+    pub(super) fn keep_findings(
+        &mut self,
+        run: RunId,
+        position: usize,
+        mut findings: Findings,
+        called: Option<Called>,
+    ) {
+        let machine = &self.runs[&run];
+        let (origin, step) = (machine.run().origin.clone(), &machine.plan().workflow.steps[position]);
+        if let Some((message, to)) = findings.alert.take() {
+            self.pending.events.push(machine.event(Action::Alert { to }, Some(position), Some(message)));
+        }
+        let starts = std::mem::take(&mut findings.starts);
+        if findings != Findings::default() {
+            let (step, connection) = (step.id.clone(), step.connection.clone().unwrap_or_default());
+            self.pending.findings.push(StepFindings {
+                workflow: origin.workflow,
+                run,
+                step,
+                connection,
+                at: now(),
+                findings,
+            });
+        }
+
+        let Some(Called { workflow, version, plan }) = called else { return };
+        for params in starts {
+            let inputs = StartRun { params, ..StartRun::default() };
+            let started = NewRun::new(workflow, version, inputs, Method::Rule, &origin.executed_by).into_origin();
+            self.accept(plan.clone(), RunOrigin { date: origin.date, chain: origin.chain + 1, ..started });
+        }
+    }
+}

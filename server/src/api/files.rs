@@ -1,0 +1,93 @@
+//! Data files that admins upload. Each connection of uploads is a folder that Jobgrid keeps.
+
+use std::{io, path::PathBuf};
+
+use axum::{
+    Json,
+    extract::{Path, Request, State},
+};
+use http::StatusCode;
+use jobgrid_model::{
+    api::{List, UploadedFile},
+    limits,
+    validate::names,
+};
+use utoipa_axum::routes;
+
+use super::{App, Routes, deleted, upload::Upload};
+use crate::{
+    auth::Admin,
+    failure::{Answer, Failure},
+};
+
+const ENDINGS: [&str; 10] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "xlsm", "xls", "ods"];
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(list_files)).routes(routes!(upload_file, delete_file))
+}
+
+/// List the files of a connection of uploads (admins)
+#[utoipa::path(get, path = "/api/connections/{name}/files", tag = "connections",
+    responses((status = OK, body = List<UploadedFile>)))]
+async fn list_files(_: Admin, State(app): State<App>, Path(name): Path<String>) -> Answer<Json<List<UploadedFile>>> {
+    let entries = std::fs::read_dir(folder(&app, &name)?).map_err(Failure::unexpected)?;
+    let mut items: Vec<UploadedFile> = entries.filter_map(|entry| described(&entry.ok()?.path()).ok()).collect();
+    items.retain(|file| !file.name.starts_with('.'));
+    items.sort_by_key(|file| std::cmp::Reverse(file.updated_at));
+    Ok(Json(List { items, next: None }))
+}
+
+/// Add or replace a CSV, TSV, JSON or Excel file; a connection of uploads is made if none has the name (admins)
+#[utoipa::path(put, path = "/api/connections/{name}/files/{file}", tag = "connections",
+    request_body(content_type = "application/octet-stream"), responses((status = OK, body = UploadedFile)))]
+async fn upload_file(
+    _: Admin,
+    State(app): State<App>,
+    Path((name, file)): Path<(String, String)>,
+    request: Request,
+) -> Answer<Json<UploadedFile>> {
+    check_file_name(&file)?;
+    let upload = Upload::receive(&app, request, limits::UPLOAD_BYTES).await?;
+    app.engine.vault().ensure_uploads(&name).await?;
+    let path = folder(&app, &name)?.join(file);
+    upload.keep_as(&path)?;
+    described(&path).map(Json).map_err(Failure::unexpected)
+}
+
+/// Delete an uploaded file (admins)
+#[utoipa::path(delete, path = "/api/connections/{name}/files/{file}", tag = "connections", responses((status = NO_CONTENT)))]
+async fn delete_file(
+    _: Admin,
+    State(app): State<App>,
+    Path((name, file)): Path<(String, String)>,
+) -> Answer<StatusCode> {
+    check_file_name(&file)?;
+    match std::fs::remove_file(folder(&app, &name)?.join(&file)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Failure::unexpected(error)),
+        removed => deleted(removed.is_ok(), "file named", file),
+    }
+}
+
+fn folder(app: &App, connection: &str) -> Answer<PathBuf> {
+    app.engine.vault().uploads(connection).ok_or_else(|| Failure::not_found("connection of uploads named", connection))
+}
+
+fn check_file_name(name: &str) -> Answer<()> {
+    names::readable("file", name).map_err(Failure::invalid)?;
+    if name.starts_with('.') || name.contains(['/', '\\']) || name.len() > 255 {
+        return Err(Failure::invalid("a file's name can't start with a dot, hold a slash or be longer than 255 bytes"));
+    }
+    if !name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending.to_lowercase().as_str())) {
+        return Err(Failure::invalid(format!(
+            "`{name}` is not a data file; its name must end in .{}",
+            ENDINGS.join(", .")
+        )));
+    }
+    Ok(())
+}
+
+fn described(path: &std::path::Path) -> io::Result<UploadedFile> {
+    let metadata = path.metadata()?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(UploadedFile { name, bytes: metadata.len(), updated_at: metadata.modified()?.into() })
+}
