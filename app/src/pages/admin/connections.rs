@@ -1,0 +1,79 @@
+use icondata_lu::{LuDatabase, LuPencil, LuTrash2};
+use jobgrid_client::Client;
+use jobgrid_model::api::{Connection, ConnectionTest};
+use leptos::prelude::*;
+
+use super::{AdminPage, connection_dialog::ConnectionDialog};
+use crate::{
+    Route,
+    browser::{Reload, Task},
+    components::{Collection, EmptyState, IconButton, Table, Time, rows},
+    shell::{Questions, Toasts},
+};
+
+pub fn connections_page(connections: Vec<Connection>) -> AnyView {
+    let Collection { items, reload } = Collection::new(connections, Client::connections);
+    // The connection in the open dialog; an inner `None` is a new one.
+    let editing = RwSignal::new(None::<Option<Connection>>);
+    let on_edit = Callback::new(move |connection| editing.set(Some(Some(connection))));
+    let dialog = move |saved| {
+        let on_saved = move || {
+            editing.set(None);
+            reload.request();
+        };
+        view! { <ConnectionDialog saved on_saved on_close=move || editing.set(None) /> }
+    };
+    let empty = || {
+        let text = "Add a SQLite, PostgreSQL or MySQL database, and SQL steps can run on it.";
+        view! { <EmptyState icon=LuDatabase title="No connections yet" text /> }
+    };
+    view! {
+        <AdminPage
+            current=Route::Connections
+            about="The databases that steps run on. Addresses and passwords are encrypted, and never shown again."
+            add_label="Add connection"
+            on_add=move || editing.set(Some(None))
+        >
+            <Show when=move || !items.read().is_empty() fallback=empty>
+                <Table headings=&["Name", "Kind", "Description", "#Steps at once", "Updated", ""]>
+                    {rows(items, move |connection| view! { <ConnectionRow connection reload on_edit /> })}
+                </Table>
+            </Show>
+            {move || editing.get().map(dialog)}
+        </AdminPage>
+    }
+    .into_any()
+}
+
+#[component]
+fn ConnectionRow(connection: Connection, reload: Reload, on_edit: Callback<Connection>) -> impl IntoView {
+    let (questions, toasts) = (expect_context::<Questions>(), expect_context::<Toasts>());
+    let name = StoredValue::new(connection.name.clone());
+    let details = connection.details.clone()?;
+    let (testing, deleting) = (Task::new(), Task::new());
+    let test = move |_| {
+        testing.run(async move |client| {
+            let tested = client.test_connection(&ConnectionTest::Name(name.get_value())).await?;
+            toasts.success(format!("Connected to {}.", tested.server));
+            Ok(())
+        });
+    };
+    let delete = move || {
+        let consequence = "Steps that use it will fail. The database itself is not touched.";
+        questions.delete(deleting, name.get_value(), consequence, reload, Client::delete_connection);
+    };
+    Some(view! {
+        <tr>
+            <th scope="row">{name.get_value()}</th>
+            <td>{details.kind.label()}</td>
+            <td class="quiet wraps">{details.description}</td>
+            <td class="number">{details.max_steps}</td>
+            <td class="quiet"><Time at=details.updated_at /></td>
+            <td class="row-actions">
+                <button class="button small" class:busy=testing.busy on:click=test>"Test"</button>
+                <IconButton icon=LuPencil label="Edit" on_click=move || on_edit.run(connection.clone()) />
+                <IconButton icon=LuTrash2 label="Delete" on_click=delete />
+            </td>
+        </tr>
+    })
+}

@@ -1,0 +1,82 @@
+//! The designer: job types on the left, the grid in the middle, and a form on the right.
+
+mod canvas;
+mod card;
+mod catalog;
+mod draft;
+mod drag;
+mod editor;
+mod edits;
+mod execute;
+mod header;
+mod landing;
+mod notifications;
+mod palette;
+mod panel;
+mod references;
+mod status_bar;
+
+use jobgrid_client::{Client, Result};
+use jobgrid_model::api::{User, WorkflowDetail};
+use leptos::prelude::*;
+pub use panel::describe_when;
+use serde::{Deserialize, Serialize};
+
+use self::{
+    canvas::Canvas,
+    catalog::Catalog,
+    draft::{Conflict, Draft, LeaveDialog},
+    drag::{Drag, Ghost},
+    editor::Editor,
+    header::DesignerHeader,
+    palette::Palette,
+    panel::Panel,
+    status_bar::StatusBar,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Data {
+    /// `None` for a new workflow.
+    saved: Option<WorkflowDetail>,
+    catalog: Catalog,
+}
+
+impl Data {
+    pub fn title(&self) -> String {
+        self.saved.as_ref().map_or("New Job Workflow".to_owned(), |saved| saved.definition.name.clone())
+    }
+}
+
+pub async fn load(client: &Client, user: &User, name: Option<&str>) -> Result<Data> {
+    let saved = async {
+        let Some(name) = name else { return Ok(None) };
+        let mut saved = client.workflow(name).await?;
+        saved.definition.place_steps();
+        Ok(Some(saved))
+    };
+    let (saved, catalog) = futures::try_join!(saved, Catalog::load(client, user))?;
+    Ok(Data { saved, catalog })
+}
+
+pub fn page(data: Data) -> AnyView {
+    let editor = Editor::new(data.saved.as_ref(), data.catalog);
+    let draft = Draft::new(editor, data.saved);
+    let drag = Drag::new(editor);
+    view! {
+        <main class="workspace designer" class:editable=editor.may_edit class:dragging=move || drag.source().is_some()>
+            <DesignerHeader editor draft />
+            <Conflict draft />
+            <div class="workspace-body">
+                {editor.may_edit.then(|| view! { <Palette editor drag /> })}
+                <div class="canvas">
+                    <Canvas editor drag />
+                    <StatusBar editor />
+                </div>
+                <Panel editor />
+            </div>
+            <Ghost editor drag />
+            <LeaveDialog draft />
+        </main>
+    }
+    .into_any()
+}

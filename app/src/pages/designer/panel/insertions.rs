@@ -1,0 +1,42 @@
+//! The values that a field can read.
+
+use jobgrid_model::{JobType, jobs::ANY_OUTPUT};
+use leptos::prelude::*;
+
+use crate::{
+    components::{Choice, Insertions, Language},
+    pages::designer::editor::Editor,
+};
+
+/// For a field of the step at `position`, or with `None`, of the workflow.
+pub fn insertions(editor: Editor, position: Option<usize>, with_secrets: bool) -> Insertions {
+    Callback::new(move |language| {
+        let (workflow, layout) = (editor.workflow.read_untracked(), editor.layout.read_untracked());
+        let step = position.and_then(|position| workflow.steps.get(position));
+        let params = workflow.params.keys().chain(step.into_iter().flat_map(|step| step.params.keys()));
+        let mut choices: Vec<Choice> = Vec::new();
+        if language == Language::Shell {
+            let env = workflow.env.keys().chain(step.into_iter().flat_map(|step| step.env.keys()));
+            choices.extend(params.map(|name| Choice::new(name, "Parameter")));
+            choices.extend(env.map(|name| Choice::new(name, "Variable")));
+            choices.push(Choice::new("JOBGRID_OUTPUT", "File for outputs"));
+            return choices;
+        }
+
+        choices.extend(params.map(|name| Choice::new(format!("params.{name}"), "Parameter")));
+        let upstream = position.filter(|_| step.is_some()).into_iter().flat_map(|at| layout.graph.upstream(at));
+        for source in upstream.map(|at| &workflow.steps[at]) {
+            let outputs = source.job_type.about().outputs.iter().filter(|(name, _)| *name != ANY_OUTPUT);
+            choices
+                .extend(outputs.map(|(name, _)| Choice::new(format!("steps.{}.outputs.{name}", source.id), "Output")));
+            choices.push(Choice::new(format!("steps.{}.status", source.id), "Status"));
+        }
+        choices.extend([Choice::new("run.id", "Execution ID"), Choice::new("run.date", "Date")]);
+        // What a Job Workflow passes on is stored and shown.
+        if with_secrets && step.is_none_or(|step| step.job_type != JobType::Workflow) {
+            let catalog = editor.catalog.read_value();
+            choices.extend(catalog.secrets.iter().map(|name| Choice::new(format!("secrets.{name}"), "Secret")));
+        }
+        choices
+    })
+}

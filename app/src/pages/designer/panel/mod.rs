@@ -1,0 +1,80 @@
+//! The form beside the grid: the selected step's, or else the workflow's.
+
+mod insertions;
+mod numbers;
+mod settings;
+mod values;
+mod when;
+mod workflow;
+
+use icondata_lu::{LuTrash2, LuX};
+use leptos::prelude::*;
+pub use numbers::CountField;
+pub use values::value_input;
+pub use when::describe_when;
+
+use self::{settings::Settings, when::WhenAndRetries, workflow::WorkflowPanel};
+use super::editor::Editor;
+use crate::components::{IconButton, JobIcon, Tabs, remount};
+
+const SETTINGS: &str = "Settings";
+const WHEN: &str = "When and retries";
+const VARIABLES: &str = "Variables";
+
+/// The tab that shows a field of a step.
+fn tab_of(field: &str) -> &'static str {
+    match field.split('.').next() {
+        Some("needs" | "when" | "if" | "retries" | "retry_delay" | "timeout") => WHEN,
+        Some("params" | "env") => VARIABLES,
+        _ => SETTINGS,
+    }
+}
+
+#[component]
+pub fn Panel(editor: Editor) -> impl IntoView {
+    remount(
+        move || Some(editor.selected.get()),
+        move |selected| match selected {
+            Some(position) => view! { <StepPanel editor position /> }.into_any(),
+            None => view! { <WorkflowPanel editor /> }.into_any(),
+        },
+    )
+}
+
+#[component]
+fn StepPanel(editor: Editor, position: usize) -> impl IntoView {
+    let step = editor.step(position);
+    let job_type = step.peek().job_type;
+    let troubled = Memo::new(move |_| {
+        let problems = editor.problems.read();
+        let own = problems.iter().flatten().filter(|problem| problem.step == Some(position));
+        own.map(|problem| tab_of(&problem.field)).collect::<Vec<_>>()
+    });
+    let tab = RwSignal::new(troubled.get_untracked().first().copied().unwrap_or(SETTINGS));
+    let flagged = Callback::new(move |tab| troubled.read().contains(&tab));
+    let content = move |tab| match tab {
+        WHEN => view! { <WhenAndRetries editor position step /> }.into_any(),
+        VARIABLES => values::step_variables(editor, position, step).into_any(),
+        _ => view! { <Settings editor position step /> }.into_any(),
+    };
+    let cell = move || step.value.read().cell.map(|cell| cell.to_string());
+    view! {
+        <aside class="side-panel" aria-label="Step">
+            <div class="panel-header">
+                <JobIcon job_type />
+                <h2 class="truncate">{move || step.value.read().id.clone()}</h2>
+                <p class="facts"><span>{job_type.about().label}</span><span>{cell}</span></p>
+                <span class="apart-left">
+                    {editor.may_edit.then(|| view! {
+                        <IconButton icon=LuTrash2 label="Delete step" on_click=move || editor.ask_to_delete(position) />
+                    })}
+                    <IconButton icon=LuX label="Close" on_click=move || editor.selected.set(None) />
+                </span>
+            </div>
+            <Tabs labels=vec![SETTINGS, WHEN, VARIABLES] current=tab flagged />
+            <div class="panel-body" role="tabpanel">
+                <fieldset class="fields" disabled=!editor.may_edit>{remount(move || Some(tab.get()), content)}</fieldset>
+            </div>
+        </aside>
+    }
+}

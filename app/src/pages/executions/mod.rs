@@ -1,0 +1,78 @@
+//! The table of runs, for one workflow or for all, and the history of single steps.
+
+mod filters;
+mod history;
+mod table;
+
+pub use history::{HistoryData, history_page, load_history};
+use icondata_lu::{LuDownload, LuPlay};
+use jobgrid_client::{Client, Result};
+use jobgrid_model::api::{List, Paging, Run, RunFilter};
+use leptos::prelude::*;
+
+use self::{filters::Filters, table::RunTable};
+use crate::{
+    Route,
+    components::{EmptyState, Icon, Listed, Listing, PageHeader},
+};
+
+pub async fn load(client: &Client, filter: RunFilter) -> Result<Listed<RunFilter, Run>> {
+    let list = fetch(client, &filter, &Paging::default()).await?;
+    if let Some(name) = filter.workflow.as_ref().filter(|_| list.items.is_empty()) {
+        // A workflow that doesn't exist is a missing page, and not an empty table.
+        client.workflow(name).await?;
+    }
+    Ok(Listed { filter, list })
+}
+
+async fn fetch(client: &Client, filter: &RunFilter, paging: &Paging) -> Result<List<Run>> {
+    client.runs(&RunFilter { steps: Some(false), ..filter.clone() }, paging).await
+}
+
+pub fn page(first: Listed<RunFilter, Run>) -> AnyView {
+    let workflow = first.filter.workflow.clone();
+    let unfiltered = RunFilter { workflow: workflow.clone(), ..RunFilter::default() };
+    let listing = Listing::new(first, Route::Executions, fetch);
+    let Listing { filter, items, .. } = listing;
+    let table = move || view! { <RunTable runs=items filter /> }.into_any();
+    let nav = workflow.clone().map(|name| view! { <WorkflowNav name current="Executions" /> });
+    view! {
+        {nav}
+        <main class="page wide">
+            <PageHeader title="Executions">
+                <Filters filter />
+                <a class="button" href=move || Client::runs_csv_path(&filter.get()) download="executions.csv">
+                    <Icon icon=LuDownload />
+                    "Export CSV"
+                </a>
+            </PageHeader>
+            {listing.view(unfiltered, table, move || nothing_has_run(workflow.clone()))}
+        </main>
+    }
+    .into_any()
+}
+
+fn nothing_has_run(workflow: Option<String>) -> AnyView {
+    let (to, label) =
+        workflow.map_or((Route::workflows(), "Go to workflows"), |name| (Route::Designer(name), "Open the designer"));
+    view! {
+        <EmptyState icon=LuPlay title="Nothing has run yet" text="When an admin executes a workflow, it shows here, live.">
+            <a class="button" href=to.to_string()>{label}</a>
+        </EmptyState>
+    }
+    .into_any()
+}
+
+/// Leads between the pages of one workflow.
+#[component]
+fn WorkflowNav(name: String, current: &'static str) -> impl IntoView {
+    let pages = [
+        ("Designer", Route::Designer(name.clone())),
+        ("Executions", Route::executions(Some(name.clone()))),
+        ("History", Route::History(name.clone(), Default::default())),
+    ];
+    let links = pages.map(|(label, route)| {
+        view! { <a href=route.to_string() aria-current=(label == current).then_some("page")>{label}</a> }
+    });
+    view! { <nav class="tabs sub-nav" aria-label="Workflow"><strong class="truncate">{name}</strong>{links}</nav> }
+}

@@ -1,0 +1,174 @@
+//! Moves between pages without reloading the document.
+
+use leptos::{ev, prelude::*};
+use wasm_bindgen::JsValue;
+
+use super::{Arrival, Route, Visit, arrive};
+use crate::{
+    browser::{closest, on_window},
+    components::remount,
+    format,
+    pages::Page,
+    shell::{Session, Toasts},
+};
+
+#[derive(Clone)]
+struct Departure {
+    address: String,
+    /// Back and Forward have changed the address bar by the time we hear of them.
+    through_history: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Navigator {
+    pub loading: RwSignal<bool>,
+    address: RwSignal<String>,
+    page: StoredValue<Page>,
+    /// Counts departures. Only the latest may arrive.
+    departures: StoredValue<u64>,
+    shown: RwSignal<u64>,
+    unsaved: StoredValue<Option<Signal<bool>>>,
+    held: RwSignal<Option<Departure>>,
+    session: Session,
+    toasts: Toasts,
+}
+
+impl Navigator {
+    pub fn provide(first: Visit) -> Self {
+        let navigator = Self {
+            loading: RwSignal::new(false),
+            address: RwSignal::new(first.address),
+            page: StoredValue::new(first.page),
+            departures: StoredValue::new(0),
+            shown: RwSignal::new(0),
+            unsaved: StoredValue::new(None),
+            held: RwSignal::new(None),
+            session: expect_context(),
+            toasts: expect_context(),
+        };
+        provide_context(navigator);
+        on_window(ev::click, move |click| {
+            let is_plain = !(click.ctrl_key() || click.meta_key() || click.shift_key() || click.alt_key());
+            let link = closest(&click, "a[href^='/']:not([download], [target])").filter(|_| is_plain);
+            if let Some(address) = link.and_then(|link| link.get_attribute("href")) {
+                click.prevent_default();
+                navigator.ask_to_leave(Departure { address, through_history: false });
+            }
+        });
+        on_window(ev::popstate, move |_| {
+            let address = location().pathname().unwrap_or_default() + &location().search().unwrap_or_default();
+            navigator.ask_to_leave(Departure { address, through_history: true });
+        });
+        on_window(ev::beforeunload, move |unload| {
+            if navigator.has_unsaved() {
+                unload.prevent_default();
+            }
+        });
+        navigator
+    }
+
+    /// The current page. Each visit gets a new one, so no state leaks from one workflow or run into the next.
+    pub fn outlet(self) -> impl IntoView {
+        remount(move || Some(self.shown.get()), move |_| self.page.get_value().view())
+    }
+
+    pub fn route(self) -> Option<Route> {
+        self.address.with(|address| Route::parse(address))
+    }
+
+    pub fn go(self, route: &Route) {
+        self.ask_to_leave(Departure { address: route.to_string(), through_history: false });
+    }
+
+    /// Loads the current page anew, and drops its unsaved edits.
+    pub fn reload(self) {
+        self.leave(Departure { address: self.address.get_untracked(), through_history: true });
+    }
+
+    /// Gives the current page another address, such as after a filter or a name has changed.
+    pub fn readdress(self, route: &Route) {
+        self.address.set(route.to_string());
+        if !self.loading.get_untracked() {
+            write_history(&route.to_string(), true);
+        }
+    }
+
+    /// Holds departures back while `unsaved` is true. The page then calls `stay` or `proceed`.
+    pub fn guard(self, unsaved: Signal<bool>) {
+        self.unsaved.set_value(Some(unsaved));
+    }
+
+    pub fn is_held(self) -> bool {
+        self.held.with(Option::is_some)
+    }
+
+    pub fn stay(self) {
+        if let Some(departure) = self.held.try_update(Option::take).flatten() {
+            self.turn_back(&departure);
+        }
+    }
+
+    pub fn proceed(self) {
+        if let Some(departure) = self.held.try_update(Option::take).flatten() {
+            self.leave(departure);
+        }
+    }
+
+    fn has_unsaved(self) -> bool {
+        self.unsaved.get_value().and_then(|unsaved| unsaved.try_get_untracked()) == Some(true)
+    }
+
+    fn ask_to_leave(self, departure: Departure) {
+        if self.has_unsaved() { self.held.set(Some(departure)) } else { self.leave(departure) }
+    }
+
+    fn turn_back(self, departure: &Departure) {
+        if departure.through_history {
+            write_history(&self.address.get_untracked(), false);
+        }
+    }
+
+    fn leave(self, departure: Departure) {
+        let turn = self.departures.get_value() + 1;
+        self.departures.set_value(turn);
+        self.loading.set(true);
+        wasm_bindgen_futures::spawn_local(async move {
+            let visit = self.fetch(departure.address.clone()).await;
+            if self.departures.get_value() != turn {
+                return;
+            }
+            self.loading.set(false);
+            let Some(visit) = visit else { return self.turn_back(&departure) };
+            write_history(&visit.address, departure.through_history || visit.address == self.address.get_untracked());
+            document().set_title(&visit.title());
+            self.session.update(visit.me);
+            self.address.set(visit.address);
+            self.page.set_value(visit.page);
+            self.shown.set(turn);
+        });
+    }
+
+    /// Gives nothing when the open page had better stay: the sign-in has ended, or the server is away.
+    async fn fetch(self, mut address: String) -> Option<Visit> {
+        loop {
+            match arrive(&self.session.client(), &address).await {
+                Arrival::Redirect(Route::SignIn { .. }) => return None,
+                Arrival::Redirect(route) => address = route.to_string(),
+                Arrival::Show(visit) => match visit.page {
+                    Page::Problem(error) if matches!(error.status, 0 | 401) => {
+                        self.toasts.error(format::sentence(&error.detail));
+                        return None;
+                    }
+                    _ => return Some(*visit),
+                },
+            }
+        }
+    }
+}
+
+fn write_history(address: &str, replace: bool) {
+    let _ = window().history().and_then(|history| match replace {
+        true => history.replace_state_with_url(&JsValue::NULL, "", Some(address)),
+        false => history.push_state_with_url(&JsValue::NULL, "", Some(address)),
+    });
+}

@@ -1,0 +1,149 @@
+//! Every page's address.
+
+use std::fmt;
+
+use jobgrid_model::{
+    RunId,
+    api::{HistoryFilter, InboxFilter, RunFilter, WorkflowFilter, encoded},
+};
+use percent_encoding::percent_decode_str;
+use serde::{Serialize, de::DeserializeOwned};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    Home,
+    Setup {
+        token: String,
+    },
+    /// `next` is a route and not a URL, so it can't lead to another site.
+    SignIn {
+        next: Box<Route>,
+    },
+    Workflows(WorkflowFilter),
+    NewWorkflow,
+    Designer(String),
+    History(String, HistoryFilter),
+    /// Of one workflow, if the filter names it.
+    Executions(RunFilter),
+    Run {
+        id: RunId,
+        step: Option<String>,
+    },
+    Inbox(InboxFilter),
+    Account,
+    Users,
+    Connections,
+    Secrets,
+}
+
+impl Route {
+    pub fn workflows() -> Self {
+        Self::Workflows(WorkflowFilter::default())
+    }
+
+    pub fn executions(workflow: Option<String>) -> Self {
+        Self::Executions(RunFilter { workflow, ..RunFilter::default() })
+    }
+
+    pub fn run(id: RunId) -> Self {
+        Self::Run { id, step: None }
+    }
+
+    /// Reads a path and its query.
+    pub fn parse(address: &str) -> Option<Self> {
+        let (path, query) = address.split_once('?').unwrap_or((address, ""));
+        let segments = path.strip_prefix('/')?.trim_end_matches('/').split('/');
+        let segments: Vec<_> = segments.map(|segment| percent_decode_str(segment).decode_utf8_lossy()).collect();
+        let parameter = |name: &str| {
+            read::<Vec<(String, String)>>(query).into_iter().find_map(|(key, value)| (key == name).then_some(value))
+        };
+        Some(match segments.iter().map(AsRef::as_ref).collect::<Vec<&str>>()[..] {
+            [""] => Self::Home,
+            ["setup"] => Self::Setup { token: parameter("token").unwrap_or_default() },
+            ["sign-in"] => {
+                let next = parameter("next").filter(|next| !next.contains("sign-in?"));
+                Self::SignIn { next: Box::new(next.and_then(|next| Self::parse(&next)).unwrap_or(Self::Home)) }
+            }
+            ["workflows"] => Self::Workflows(read(query)),
+            ["new"] => Self::NewWorkflow,
+            ["workflows", name] => Self::Designer(name.to_owned()),
+            ["workflows", name, "history"] => Self::History(name.to_owned(), read(query)),
+            ["workflows", name, "executions"] => {
+                Self::Executions(RunFilter { workflow: Some(name.to_owned()), ..read(query) })
+            }
+            ["executions"] => Self::Executions(read(query)),
+            ["runs", id] => Self::Run { id: id.parse().ok()?, step: parameter("step") },
+            ["inbox"] => Self::Inbox(read(query)),
+            ["account"] => Self::Account,
+            ["admin", "users"] => Self::Users,
+            ["admin"] | ["admin", "connections"] => Self::Connections,
+            ["admin", "secrets"] => Self::Secrets,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Home => f.write_str("/"),
+            Self::Setup { token } => write!(f, "/setup{}", query(&[("token", token)])),
+            Self::SignIn { next } if **next == Self::Home => f.write_str("/sign-in"),
+            Self::SignIn { next } => write!(f, "/sign-in{}", query(&[("next", next.to_string())])),
+            Self::Workflows(filter) => write!(f, "/workflows{}", query(filter)),
+            Self::NewWorkflow => f.write_str("/new"),
+            Self::Designer(name) => write!(f, "/workflows/{}", encoded(name)),
+            Self::History(name, filter) => write!(f, "/workflows/{}/history{}", encoded(name), query(filter)),
+            Self::Executions(filter) => {
+                if let Some(name) = &filter.workflow {
+                    write!(f, "/workflows/{}", encoded(name))?;
+                }
+                write!(f, "/executions{}", query(&RunFilter { workflow: None, ..filter.clone() }))
+            }
+            Self::Run { id, step } => write!(f, "/runs/{id}{}", query(&[("step", step)])),
+            Self::Inbox(filter) => write!(f, "/inbox{}", query(filter)),
+            Self::Account => f.write_str("/account"),
+            Self::Users => f.write_str("/admin/users"),
+            Self::Connections => f.write_str("/admin/connections"),
+            Self::Secrets => f.write_str("/admin/secrets"),
+        }
+    }
+}
+
+/// A query that can't be read filters nothing.
+fn read<T: DeserializeOwned + Default>(query: &str) -> T {
+    serde_urlencoded::from_str(query).unwrap_or_default()
+}
+
+fn query(fields: &impl Serialize) -> String {
+    let query = serde_urlencoded::to_string(fields).unwrap_or_default();
+    if query.is_empty() { query } else { format!("?{query}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use jobgrid_model::Status;
+
+    use super::*;
+
+    #[test]
+    fn any_name_survives_its_address() {
+        for name in ["a/b 100% é?", "%2F", "history", "a+b#c&d"] {
+            let filter = RunFilter { workflow: Some(name.into()), status: Some(Status::Error), ..RunFilter::default() };
+            let designer = Route::Designer(name.into());
+            let step = Route::Run { id: RunId(7), step: Some(name.into()) };
+            for route in [Route::SignIn { next: Box::new(designer.clone()) }, designer, Route::Executions(filter), step]
+            {
+                assert_eq!(Route::parse(&route.to_string()), Some(route));
+            }
+        }
+    }
+
+    #[test]
+    fn signing_in_never_leads_to_another_site() {
+        for next in ["https://example.com/", "//example.com", "/%5Cexample.com", "javascript:alert(1)"] {
+            let route = Route::parse(&format!("/sign-in?next={next}"));
+            assert_eq!(route, Some(Route::SignIn { next: Box::new(Route::Home) }));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What surrounds every page and outlives it.
+
+mod questions;
+mod session;
+mod theme;
+mod toasts;
+mod top_bar;
+
+use leptos::prelude::*;
+pub use questions::Questions;
+pub use session::Session;
+pub use theme::RESTORE_THEME;
+pub use toasts::Toasts;
+pub use top_bar::Brand;
+
+use self::top_bar::TopBar;
+use crate::{
+    Visit,
+    browser::{Clock, Live},
+    pages::SignInAgain,
+    routing::Navigator,
+};
+
+pub fn app(visit: Visit) -> AnyView {
+    Clock::provide();
+    let clock = expect_context::<Clock>();
+    let session = Session::provide(visit.me.clone());
+    let toasts = Toasts::provide();
+    let questions = Questions::provide();
+    let navigator = Navigator::provide(visit);
+    Live::provide();
+    view! {
+        <div class="app" class:hydrated=move || clock.in_browser() class:loading=navigator.loading>
+            <Show when=move || session.user.with(Option::is_some)>
+                <TopBar />
+            </Show>
+            {navigator.outlet()}
+            {questions.view()}
+            <Show when=move || session.asking_to_sign_in.get()>
+                <SignInAgain />
+            </Show>
+            {toasts.view()}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,69 @@
+use icondata_lu::{LuCircleUser, LuInbox, LuKeyRound, LuLayoutGrid, LuLogOut};
+use jobgrid_model::{Role, api::InboxFilter};
+use leptos::prelude::*;
+
+use super::{Session, theme::ThemeSwitch};
+use crate::{
+    Route,
+    browser::Task,
+    components::{Icon, Menu, MenuItem, MenuLink},
+    routing::Navigator,
+};
+
+#[component]
+pub fn Brand() -> impl IntoView {
+    view! { <span class="brand"><Icon icon=LuLayoutGrid /><span>"Jobgrid"</span></span> }
+}
+
+#[component]
+pub fn TopBar() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let navigator = expect_context::<Navigator>();
+    let current = move |covers: fn(&Route) -> bool| move || navigator.route().filter(covers).map(|_| "page");
+    let in_workflows = current(|route| {
+        matches!(route, Route::Workflows(_) | Route::NewWorkflow | Route::Designer(_) | Route::History(..))
+    });
+    let in_executions = current(|route| matches!(route, Route::Executions(_) | Route::Run { .. }));
+    let in_admin = current(|route| matches!(route, Route::Users | Route::Connections | Route::Secrets));
+    let in_inbox = current(|route| matches!(route, Route::Inbox(_)));
+    let role = move || session.user.get().map(|user| user.role);
+
+    let signing_out = Task::new();
+    let sign_out = move || {
+        signing_out.run(async |client| {
+            client.sign_out().await?;
+            // A new document leaves nothing of this user in memory.
+            let _ = location().assign(&Route::SignIn { next: Box::new(Route::Home) }.to_string());
+            Ok(())
+        });
+    };
+
+    view! {
+        <header class="top-bar">
+            <a href=Route::workflows().to_string() aria-label="Jobgrid"><Brand /></a>
+            <nav aria-label="Main">
+                <a href=Route::workflows().to_string() aria-current=in_workflows>"Workflows"</a>
+                <a href=Route::executions(None).to_string() aria-current=in_executions>"Executions"</a>
+                <Show when=move || role() == Some(Role::Admin)>
+                    <a href=Route::Connections.to_string() aria-current=in_admin>"Admin"</a>
+                </Show>
+                <a class="inbox-link" href=Route::Inbox(InboxFilter::default()).to_string() aria-current=in_inbox>
+                    <Icon icon=LuInbox />
+                    <span>"Inbox"</span>
+                    <Show when=move || session.unread.get() != 0>
+                        <span class="badge accent" title="Unread">{session.unread}</span>
+                    </Show>
+                </a>
+            </nav>
+            <ThemeSwitch />
+            <Menu icon=LuCircleUser label="Account menu">
+                <div class="menu-heading">
+                    <strong>{session.name()}</strong>
+                    <span class="quiet">{move || role().map(Role::label)}</span>
+                </div>
+                <MenuLink icon=LuKeyRound label="Password and API tokens" to=Route::Account />
+                <MenuItem icon=LuLogOut label="Sign out" on_click=sign_out />
+            </Menu>
+        </header>
+    }
+}
