@@ -5,6 +5,7 @@ steps:
   - id: totals
     type: sql
     cell: A1
+    description: Orders and revenue
     connection: sample-shop
     with:
       query: |
@@ -14,6 +15,7 @@ steps:
   - id: countries
     type: sql
     cell: B1
+    description: Revenue by country
     connection: sample-shop
     with:
       query: |
@@ -26,6 +28,7 @@ steps:
   - id: products
     type: sql
     cell: B2
+    description: Best sellers
     connection: sample-shop
     with:
       query: |
@@ -37,10 +40,12 @@ steps:
   - id: stock
     type: workflow
     cell: B3
+    description: Is anything running low?
     with: {workflow: Check stock}
   - id: headline
     type: script
     cell: C1
+    description: Words the result
     env:
       BEST: "{{ steps.countries.outputs.rows[0].country }}"
       ORDERS: "{{ steps.totals.outputs.rows[0].orders }}"
@@ -52,5 +57,6 @@ steps:
   - id: tell
     type: alert
     cell: D1
+    description: To admins and experts
     with:
       message: "{{ steps.headline.outputs.text }}"
