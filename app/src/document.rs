@@ -24,13 +24,15 @@ pub fn document(visit: Visit, assets: AssetUrls) -> AnyView {
             <script type="module" inner_html=start></script>
         }
     });
+    // As a child it would get a hydration marker, which a title shows as text.
+    let title = visit.title().replace('&', "&amp;").replace('<', "&lt;");
     view! {
         <!DOCTYPE html>
         <html lang="en">
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
-                <title>{visit.title()}</title>
+                <title inner_html=title></title>
                 <script inner_html=shell::RESTORE_THEME></script>
                 <link rel="icon" href=assets.favicon />
                 <link rel="stylesheet" href=assets.stylesheet />

@@ -1,5 +1,5 @@
 use icondata_lu::LuCircleAlert;
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 use super::{Icon, Prose};
 
@@ -35,7 +35,9 @@ pub fn Field(
 #[component]
 pub fn ParsedField(
     label: &'static str,
-    initial: String,
+    /// The value as text. It replaces what the field shows, except while someone types there.
+    #[prop(into)]
+    text: Signal<String>,
     apply: Callback<String, Result<(), String>>,
     #[prop(optional)] help: &'static str,
     #[prop(optional)] placeholder: &'static str,
@@ -45,6 +47,13 @@ pub fn ParsedField(
     when_done: bool,
 ) -> impl IntoView {
     let refusal = RwSignal::new(None);
+    let input = NodeRef::<html::Input>::new();
+    Effect::new(move || {
+        let text = text.get();
+        if let Some(input) = input.get().filter(|input| !input.matches(":focus").unwrap_or(false)) {
+            input.set_value(&text);
+        }
+    });
     let read = move |event: web_sys::Event, is_done: bool| {
         if is_done == when_done {
             refusal.try_set(apply.try_run(event_target_value(&event).trim().to_owned()).and_then(Result::err));
@@ -54,7 +63,8 @@ pub fn ParsedField(
     view! {
         <Field label help problems>
             <input
-                value=initial
+                node_ref=input
+                value=text.get_untracked()
                 placeholder=placeholder
                 spellcheck="false"
                 autocomplete="off"

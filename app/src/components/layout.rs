@@ -1,7 +1,10 @@
 use leptos::{ev, prelude::*};
 
 use super::Icon;
-use crate::browser::{closest, focus};
+use crate::{
+    Route,
+    browser::{closest, focus},
+};
 
 /// A page's heading. The children are its actions.
 #[component]
@@ -70,4 +73,18 @@ pub fn Tabs(
         }
     };
     view! { <div class="tabs" role="tablist" on:keydown=on_key>{labels.into_iter().map(tab).collect_view()}</div> }
+}
+
+/// Links to the sibling pages, under the top bar. `current` is this page's label.
+#[component]
+pub fn SubNav(#[prop(into)] title: String, pages: Vec<(&'static str, Route)>, current: &'static str) -> impl IntoView {
+    let links = pages.into_iter().map(|(label, route)| {
+        view! { <a href=route.to_string() aria-current=(label == current).then_some("page")>{label}</a> }
+    });
+    view! {
+        <nav class="tabs sub-nav" aria-label="Section">
+            <strong class="truncate">{title}</strong>
+            {links.collect_view()}
+        </nav>
+    }
 }

@@ -28,7 +28,7 @@ pub use form::{Form, FormDialog};
 pub use highlight::Language;
 pub use icon::{Icon, IconButton, JobIcon};
 pub use inputs::{Checkbox, SearchBox, TextInput, select};
-pub use layout::{EmptyState, PageHeader, Tabs};
+pub use layout::{EmptyState, PageHeader, SubNav, Tabs};
 use leptos::prelude::*;
 pub use listing::{Collection, Listed, Listing};
 pub use menu::{Menu, MenuItem, MenuLink};

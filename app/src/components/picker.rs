@@ -32,7 +32,9 @@ pub fn Picker(
     let chip = move |name: String| {
         let (label, text) = (format!("Remove {name}"), name.clone());
         let remove = move || chosen.update(|names| names.retain(|other| *other != name));
-        view! { <li class="chip"><span class="truncate">{text}</span><IconButton icon=LuX label on_click=remove /></li> }
+        view! {
+            <li class="chip"><span class="truncate">{text}</span><IconButton icon=LuX label on_click=remove /></li>
+        }
     };
     let more = move || {
         let hidden = chosen.value.read().len().saturating_sub(MOST_CHIPS);

@@ -37,6 +37,10 @@ pub enum Route {
 }
 
 impl Route {
+    pub fn sign_in() -> Self {
+        Self::SignIn { next: Box::new(Self::Home) }
+    }
+
     pub fn workflows() -> Self {
         Self::Workflows(WorkflowFilter::default())
     }
@@ -143,7 +147,7 @@ mod tests {
     fn signing_in_never_leads_to_another_site() {
         for next in ["https://example.com/", "//example.com", "/%5Cexample.com", "javascript:alert(1)"] {
             let route = Route::parse(&format!("/sign-in?next={next}"));
-            assert_eq!(route, Some(Route::SignIn { next: Box::new(Route::Home) }));
+            assert_eq!(route, Some(Route::sign_in()));
         }
     }
 }

@@ -36,7 +36,10 @@ impl Session {
 
     pub fn update(self, me: Option<Me>) {
         if let Some(me) = me {
-            self.unread.set(me.unread);
+            // After the first, the stream of updates has the later count.
+            if self.user.with_untracked(Option::is_none) {
+                self.unread.set(me.unread);
+            }
             self.user.set(Some(me.user));
             self.expired.set(false);
             self.asking_to_sign_in.set(false);

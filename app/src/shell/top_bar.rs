@@ -33,7 +33,7 @@ pub fn TopBar() -> impl IntoView {
         signing_out.run(async |client| {
             client.sign_out().await?;
             // A new document leaves nothing of this user in memory.
-            let _ = location().assign(&Route::SignIn { next: Box::new(Route::Home) }.to_string());
+            let _ = location().assign(&Route::sign_in().to_string());
             Ok(())
         });
     };

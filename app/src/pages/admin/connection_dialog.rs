@@ -99,10 +99,12 @@ pub fn ConnectionDialog(
 fn AddressFields(address: Bound<Address>) -> impl IntoView {
     let kind = part!(address.kind);
     let kinds = ConnectionKind::ALL.map(|kind| (Some(kind), kind.label())).into_iter().chain([(None, "Paste a URL")]);
-    let fields = move |kind| {
-        match kind {
+    let fields = move |kind| match kind {
         None => view! {
-            <Field label="URL" help="`postgres://…`, `mysql://…` or `sqlite://PATH`, with any options such as `?sslmode=require`.">
+            <Field
+                label="URL"
+                help="`postgres://…`, `mysql://…` or `sqlite://PATH`, with any options such as `?sslmode=require`."
+            >
                 <TextInput value=part!(address.pasted) required=true />
             </Field>
         }
@@ -115,7 +117,9 @@ fn AddressFields(address: Bound<Address>) -> impl IntoView {
         .into_any(),
         Some(kind) => view! {
             <div class="field-pair">
-                <Field label="Host"><TextInput value=part!(address.host) placeholder="localhost" required=true /></Field>
+                <Field label="Host">
+                    <TextInput value=part!(address.host) placeholder="localhost" required=true />
+                </Field>
                 <Field label="Port">
                     <TextInput
                         value=part!(address.port)
@@ -133,7 +137,6 @@ fn AddressFields(address: Bound<Address>) -> impl IntoView {
             </div>
         }
         .into_any(),
-    }
     };
     view! {
         <Field label="Kind">{select("Kind", kind, kinds)}</Field>

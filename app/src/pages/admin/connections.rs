@@ -5,7 +5,6 @@ use leptos::prelude::*;
 
 use super::{AdminPage, connection_dialog::ConnectionDialog};
 use crate::{
-    Route,
     browser::{Reload, Task},
     components::{Collection, EmptyState, IconButton, Table, Time, rows},
     shell::{Questions, Toasts},
@@ -29,7 +28,7 @@ pub fn connections_page(connections: Vec<Connection>) -> AnyView {
     };
     view! {
         <AdminPage
-            current=Route::Connections
+            title="Connections"
             about="The databases that steps run on. Addresses and passwords are encrypted, and never shown again."
             add_label="Add connection"
             on_add=move || editing.set(Some(None))

@@ -14,24 +14,20 @@ pub use users::users_page;
 
 use crate::{
     Route,
-    components::{Icon, PageHeader},
+    components::{Icon, PageHeader, SubNav},
 };
 
 #[component]
 fn AdminPage(
-    current: Route,
+    title: &'static str,
     about: &'static str,
     add_label: &'static str,
     #[prop(into)] on_add: Callback<()>,
     children: Children,
 ) -> impl IntoView {
-    let sections = [(Route::Connections, "Connections"), (Route::Secrets, "Secrets"), (Route::Users, "Users")];
-    let title = sections.iter().find(|(route, _)| *route == current).map_or("", |(_, title)| *title);
-    let links = sections.map(|(route, label)| {
-        view! { <a href=route.to_string() aria-current=(route == current).then_some("page")>{label}</a> }
-    });
+    let pages = vec![("Connections", Route::Connections), ("Secrets", Route::Secrets), ("Users", Route::Users)];
     view! {
-        <nav class="tabs sub-nav" aria-label="Admin">{links}</nav>
+        <SubNav title="Admin" pages current=title />
         <main class="page">
             <PageHeader title about>
                 <button class="button primary" on:click=move |_| on_add.run(())><Icon icon=LuPlus />{add_label}</button>

@@ -5,7 +5,6 @@ use leptos::prelude::*;
 
 use super::AdminPage;
 use crate::{
-    Route,
     browser::{Reload, Task},
     components::{Collection, EmptyState, Field, FormDialog, IconButton, Table, TextInput, Time, rows},
     shell::{Questions, Toasts},
@@ -31,7 +30,9 @@ pub fn secrets_page(secrets: Vec<Secret>) -> AnyView {
                 <td><code>{format!("{{{{ secrets.{} }}}}", secret.name)}</code></td>
                 <td class="quiet"><Time at=secret.updated_at /></td>
                 <td class="row-actions">
-                    <button class="button small" on:click=move |_| editing.set(Some(name.get_value()))>"Replace"</button>
+                    <button class="button small" on:click=move |_| editing.set(Some(name.get_value()))>
+                        "Replace"
+                    </button>
                     <IconButton icon=LuTrash2 label="Delete" on_click=delete />
                 </td>
             </tr>
@@ -43,7 +44,7 @@ pub fn secrets_page(secrets: Vec<Secret>) -> AnyView {
     };
     view! {
         <AdminPage
-            current=Route::Secrets
+            title="Secrets"
             about="Values that steps can read and people can't. They are encrypted, and masked in logs and outputs."
             add_label="Add secret"
             on_add=move || editing.set(Some(String::new()))

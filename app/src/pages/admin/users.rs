@@ -8,7 +8,6 @@ use leptos::prelude::*;
 
 use super::AdminPage;
 use crate::{
-    Route,
     browser::{Reload, Task},
     components::{Checkbox, Collection, Field, FormDialog, Icon, IconButton, Table, TextInput, Time, rows, select},
     pages::account::NewPassword,
@@ -37,7 +36,7 @@ pub fn users_page(users: Vec<User>) -> AnyView {
     };
     view! {
         <AdminPage
-            current=Route::Users
+            title="Users"
             about="Who can sign in, and what each may do."
             add_label="Add user"
             on_add=move || editing.set(Some(None))
@@ -90,7 +89,11 @@ fn UserDialog(saved: Option<User>, reload: Reload, #[prop(into)] on_close: Callb
                 <span class="field-help">{move || describe(role.get())}</span>
             </Field>
             {(!is_new).then(|| view! {
-                <Checkbox checked=disabled label="Disabled" help="Their sign-ins and API tokens stop working at once." />
+                <Checkbox
+                    checked=disabled
+                    label="Disabled"
+                    help="Their sign-ins and API tokens stop working at once."
+                />
                 <Checkbox checked=sets_password label="Set a new password" help="This signs them out everywhere." />
             })}
             <Show when=move || sets_password.get()>

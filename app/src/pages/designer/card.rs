@@ -67,9 +67,11 @@ pub fn StepCard(editor: Editor, drag: Drag, position: usize) -> impl IntoView {
 
 /// The step's description, or else the start of its first setting.
 fn summary(step: &Step) -> String {
+    if !step.description.is_empty() {
+        return step.description.clone();
+    }
     let setting = step.with.values().find_map(|value| value.as_str()).unwrap_or(step.job_type.about().label);
-    let text = if step.description.is_empty() { setting } else { &step.description };
-    let start: String = text.trim().chars().take(60).collect();
+    let start: String = setting.trim().chars().take(60).collect();
     step.connection.as_ref().map_or(start.clone(), |connection| format!("{connection} · {start}"))
 }
 

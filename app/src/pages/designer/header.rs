@@ -24,10 +24,11 @@ const NAME_PLACEHOLDER: &str = "Name this workflow";
 pub fn DesignerHeader(editor: Editor, draft: Draft) -> impl IntoView {
     let is_admin = expect_context::<Session>().is(Role::Admin);
     let name = setting!(editor.name);
+    let shown_name = move || Some(name.get()).filter(|name| !name.is_empty()).unwrap_or(NAME_PLACEHOLDER.into());
     let title = match editor.may_edit {
         // The hidden copy of the name gives the input its width.
         true => view! {
-            <span class="workflow-name" data-text=move || Some(name.get()).filter(|it| !it.is_empty()).unwrap_or(NAME_PLACEHOLDER.into())>
+            <span class="workflow-name" data-text=shown_name>
                 <TextInput value=name label="Workflow name" placeholder=NAME_PLACEHOLDER />
             </span>
         }

@@ -59,7 +59,7 @@ fn OwnChoices(workflow: String) -> impl IntoView {
     let problems = Signal::derive(move || loading.error.get().into_iter().collect::<Vec<_>>());
     view! {
         <fieldset class="fields" disabled=move || chosen.read().is_none() || sending.busy.get()>
-            <Field label="Tell me about" help="Your own choice for this workflow. It applies at once." problems group=true>
+            <Field label="Tell me about" help="Your own choice, which applies at once." problems group=true>
                 <NotifyBoxes notify />
             </Field>
         </fieldset>
@@ -73,7 +73,8 @@ fn NotifyBoxes(notify: Bound<Vec<Notify>>) -> impl IntoView {
             let keeps = |other: &Notify| if *other == result { on } else { chosen.contains(other) };
             *chosen = Notify::ALL.into_iter().filter(keeps).collect();
         };
-        view! { <Checkbox checked=notify.map(move |chosen| chosen.contains(&result), set) label=result.status().label() /> }
+        let checked = notify.map(move |chosen| chosen.contains(&result), set);
+        view! { <Checkbox checked label=result.status().label() /> }
     });
     view! { <div class="checkbox-row">{boxes}</div> }
 }

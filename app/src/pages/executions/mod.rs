@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use self::{filters::Filters, table::RunTable};
 use crate::{
     Route,
-    components::{EmptyState, Icon, Listed, Listing, PageHeader},
+    components::{EmptyState, Icon, Listed, Listing, PageHeader, SubNav},
 };
 
 pub async fn load(client: &Client, filter: RunFilter) -> Result<Listed<RunFilter, Run>> {
@@ -56,7 +56,11 @@ fn nothing_has_run(workflow: Option<String>) -> AnyView {
     let (to, label) =
         workflow.map_or((Route::workflows(), "Go to workflows"), |name| (Route::Designer(name), "Open the designer"));
     view! {
-        <EmptyState icon=LuPlay title="Nothing has run yet" text="When an admin executes a workflow, it shows here, live.">
+        <EmptyState
+            icon=LuPlay
+            title="Nothing has run yet"
+            text="When an admin executes a workflow, it shows here, live."
+        >
             <a class="button" href=to.to_string()>{label}</a>
         </EmptyState>
     }
@@ -66,13 +70,10 @@ fn nothing_has_run(workflow: Option<String>) -> AnyView {
 /// Leads between the pages of one workflow.
 #[component]
 fn WorkflowNav(name: String, current: &'static str) -> impl IntoView {
-    let pages = [
+    let pages = vec![
         ("Designer", Route::Designer(name.clone())),
         ("Executions", Route::executions(Some(name.clone()))),
         ("History", Route::History(name.clone(), Default::default())),
     ];
-    let links = pages.map(|(label, route)| {
-        view! { <a href=route.to_string() aria-current=(label == current).then_some("page")>{label}</a> }
-    });
-    view! { <nav class="tabs sub-nav" aria-label="Workflow"><strong class="truncate">{name}</strong>{links}</nav> }
+    view! { <SubNav title=name pages current /> }
 }

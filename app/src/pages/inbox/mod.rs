@@ -23,7 +23,10 @@ pub fn page(first: Listed<InboxFilter, Notice>) -> AnyView {
 
     let mark_read = Callback::new(move |which: MarkRead| {
         // Opening a notice leaves this page, and its mark must still arrive.
-        wasm_bindgen_futures::spawn_local(async move { drop(session.client().mark_read(&which).await) });
+        wasm_bindgen_futures::spawn_local(async move {
+            let _ = session.client().mark_read(&which).await;
+            reload.request();
+        });
     });
     let task = Task::new();
     let mark_all = move |_| {

@@ -21,7 +21,8 @@ pub fn NoticeRow(notice: Notice, mark_read: Callback<MarkRead>) -> impl IntoView
         view! { <p class="notice-message">{notice.step.map(|step| view! { <code>{step}</code> })}{message}</p> }
     });
     let restarted = notice.restarted_as.map(|again| {
-        view! { <a href=may_open.then(|| Route::run(again).to_string())>{format!("Restarted as execution {again}")}</a> }
+        let address = may_open.then(|| Route::run(again).to_string());
+        view! { <a href=address>{format!("Restarted as execution {again}")}</a> }
     });
     view! {
         <li class="notice" class:unread=!read>
@@ -36,7 +37,9 @@ pub fn NoticeRow(notice: Notice, mark_read: Callback<MarkRead>) -> impl IntoView
                 </div>
                 {message}
                 <p class="facts">
-                    <a href=may_open.then(|| to_run.to_string()) on:click=move |_| mark()>{format!("Execution {run}")}</a>
+                    <a href=may_open.then(|| to_run.to_string()) on:click=move |_| mark()>
+                        {format!("Execution {run}")}
+                    </a>
                     <span>{format!("Job ID {}", notice.job_id)}</span>
                     <span>"Executed "<Time at=notice.executed_at /></span>
                     {restarted}

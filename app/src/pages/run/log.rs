@@ -31,9 +31,10 @@ pub fn Log(run: RunId, step: Memo<StepRun>) -> impl IntoView {
     let download = move || {
         Client::log_path(run, &step.read().id, &LogQuery { attempt: Some(attempt.get()), ..LogQuery::default() })
     };
+    let no_log = || view! { <p class="quiet">"This step has not run, so it has no log."</p> };
     let file_name = format!("execution-{run}-{}.log", step.read_untracked().id);
     view! {
-        <Show when=move || attempts.get() != 0 fallback=|| view! { <p class="quiet">"This step has not run, so it has no log."</p> }>
+        <Show when=move || attempts.get() != 0 fallback=no_log>
             <div class="spread">
                 <span class="actions"><strong>"Log"</strong>{remount(move || Some(attempts.get()), choice)}</span>
                 <a class="button small" href=download download=file_name.clone()><Icon icon=LuDownload />"Download"</a>

@@ -59,7 +59,9 @@ fn state(step: StepRun) -> impl IntoView {
         {note.map(|note| view! { <Callout status>{note}</Callout> })}
         {step.error.map(|error| view! { <Callout status=Status::Error><p class="error-text">{error}</p></Callout> })}
         {step.skip_reason.map(|why| view! { <Callout status><Prose text=format::sentence(&why) /></Callout> })}
-        {step.retry_at.map(|at| view! { <Callout status><span>"The next attempt is due "<Time at />"."</span></Callout> })}
+        {step.retry_at.map(|at| view! {
+            <Callout status><span>"The next attempt is due "<Time at />"."</span></Callout>
+        })}
         {step.child_run.map(|child| view! {
             <a class="button fit" href=Route::run(child).to_string()>
                 {format!("Open execution {child}")}

@@ -19,7 +19,11 @@ pub fn page(next: String) -> AnyView {
     let navigator = expect_context::<Navigator>();
     let next = Route::parse(&next).unwrap_or(Route::Home);
     view! {
-        <Entrance title="Sign in" about="Design, run and watch your data workflows.">
+        <Entrance
+            title="Sign in"
+            about="Design, run and watch your data workflows."
+            note="On a new server, first open the setup link that it printed when it started.".into_any()
+        >
             <SignInForm name=String::new() on_done=Callback::new(move |_| navigator.go(&next)) />
         </Entrance>
     }
@@ -40,7 +44,7 @@ pub fn SignInAgain() -> impl IntoView {
 }
 
 #[component]
-fn Entrance(title: &'static str, about: &'static str, children: Children) -> impl IntoView {
+fn Entrance(title: &'static str, about: &'static str, note: AnyView, children: Children) -> impl IntoView {
     view! {
         <main class="entrance">
             <Brand />
@@ -49,6 +53,7 @@ fn Entrance(title: &'static str, about: &'static str, children: Children) -> imp
                 <p class="quiet">{about}</p>
                 {children()}
             </div>
+            <p class="entrance-note">{note}</p>
         </main>
     }
 }
@@ -72,7 +77,13 @@ fn SignInForm(name: String, on_done: Callback<Me>) -> impl IntoView {
                 <TextInput value=name autocomplete="username" required=true autofocus=!is_known />
             </Field>
             <Field label="Password">
-                <TextInput value=password kind="password" autocomplete="current-password" required=true autofocus=is_known />
+                <TextInput
+                    value=password
+                    kind="password"
+                    autocomplete="current-password"
+                    required=true
+                    autofocus=is_known
+                />
             </Field>
         </Form>
     }

@@ -26,8 +26,9 @@ pub fn setup_page(token: String) -> AnyView {
             Ok(())
         });
     };
+    let note = view! { "Set up already? "<a href=Route::sign_in().to_string() target="_self">"Sign in"</a> }.into_any();
     view! {
-        <Entrance title="Welcome to Jobgrid" about="Create the first admin. You can add everyone else afterwards.">
+        <Entrance title="Welcome to Jobgrid" about="Create the first admin, who adds everyone else." note>
             <Form task action="Create admin" on_submit=submit>
                 <Field label="User name">
                     <TextInput value=name autocomplete="username" required=true autofocus=true />
@@ -36,7 +37,7 @@ pub fn setup_page(token: String) -> AnyView {
                 <Checkbox
                     checked=sample
                     label="Add the sample project"
-                    help="A small shop database, and workflows that run on it at once."
+                    help="A small shop database, with workflows to run on it."
                 />
             </Form>
         </Entrance>

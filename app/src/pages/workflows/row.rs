@@ -22,6 +22,7 @@ pub fn WorkflowRow(workflow: WorkflowSummary, reload: Reload, naming: RwSignal<O
         let consequence = "It can't be opened or run again. Its past executions are kept.";
         questions.delete(deleting, name(), consequence, reload, Client::delete_workflow);
     };
+    let ask = move |purpose: fn(String) -> Naming| move || naming.set(Some(purpose(name())));
     let last = match workflow.recent.first() {
         Some(run) => view! {
             <a class="plain" href=Route::run(run.id).to_string()><StatusLabel status=run.status /></a>
@@ -47,9 +48,9 @@ pub fn WorkflowRow(workflow: WorkflowSummary, reload: Reload, naming: RwSignal<O
                     {may.see_runs.then(|| view! {
                         <MenuLink icon=LuTable label="Executions" to=Route::executions(Some(name())) />
                     })}
-                    <MenuItem icon=LuCopy label="Duplicate" on_click=move || naming.set(Some(Naming::Duplicate(name()))) />
+                    <MenuItem icon=LuCopy label="Duplicate" on_click=ask(Naming::Duplicate) />
                     {may.manage.then(|| view! {
-                        <MenuItem icon=LuPencil label="Rename" on_click=move || naming.set(Some(Naming::Rename(name()))) />
+                        <MenuItem icon=LuPencil label="Rename" on_click=ask(Naming::Rename) />
                         <MenuItem icon=LuTrash2 label="Delete" danger=true on_click=delete />
                     })}
                 </Menu>

@@ -8,6 +8,7 @@ mod when;
 mod workflow;
 
 use icondata_lu::{LuTrash2, LuX};
+use jobgrid_model::Problem;
 use leptos::prelude::*;
 pub use numbers::CountField;
 pub use values::value_input;
@@ -21,12 +22,13 @@ const SETTINGS: &str = "Settings";
 const WHEN: &str = "When and retries";
 const VARIABLES: &str = "Variables";
 
-/// The tab that shows a field of a step.
-fn tab_of(field: &str) -> &'static str {
-    match field.split('.').next() {
-        Some("needs" | "when" | "if" | "retries" | "retry_delay" | "timeout") => WHEN,
-        Some("params" | "env") => VARIABLES,
-        _ => SETTINGS,
+/// The tab that shows a problem's field.
+fn tab_of(problem: &Problem) -> Option<&'static str> {
+    match problem.field.split('.').next()? {
+        "name" | "steps" => None,
+        "needs" | "when" | "if" | "retries" | "retry_delay" | "timeout" if problem.step.is_some() => Some(WHEN),
+        "params" | "env" => Some(VARIABLES),
+        _ => Some(SETTINGS),
     }
 }
 
@@ -45,18 +47,11 @@ pub fn Panel(editor: Editor) -> impl IntoView {
 fn StepPanel(editor: Editor, position: usize) -> impl IntoView {
     let step = editor.step(position);
     let job_type = step.peek().job_type;
-    let troubled = Memo::new(move |_| {
-        let problems = editor.problems.read();
-        let own = problems.iter().flatten().filter(|problem| problem.step == Some(position));
-        own.map(|problem| tab_of(&problem.field)).collect::<Vec<_>>()
-    });
-    let tab = RwSignal::new(troubled.get_untracked().first().copied().unwrap_or(SETTINGS));
-    let flagged = Callback::new(move |tab| troubled.read().contains(&tab));
-    let content = move |tab| match tab {
+    let content = Callback::new(move |tab| match tab {
         WHEN => view! { <WhenAndRetries editor position step /> }.into_any(),
         VARIABLES => values::step_variables(editor, position, step).into_any(),
         _ => view! { <Settings editor position step /> }.into_any(),
-    };
+    });
     let cell = move || step.value.read().cell.map(|cell| cell.to_string());
     view! {
         <aside class="side-panel" aria-label="Step">
@@ -71,10 +66,32 @@ fn StepPanel(editor: Editor, position: usize) -> impl IntoView {
                     <IconButton icon=LuX label="Close" on_click=move || editor.selected.set(None) />
                 </span>
             </div>
-            <Tabs labels=vec![SETTINGS, WHEN, VARIABLES] current=tab flagged />
-            <div class="panel-body" role="tabpanel">
-                <fieldset class="fields" disabled=!editor.may_edit>{remount(move || Some(tab.get()), content)}</fieldset>
-            </div>
+            <TabbedForm editor step=Some(position) labels=vec![SETTINGS, WHEN, VARIABLES] content />
         </aside>
+    }
+}
+
+/// Opens on the first tab that has a problem, and marks each that does.
+#[component]
+fn TabbedForm(
+    editor: Editor,
+    step: Option<usize>,
+    labels: Vec<&'static str>,
+    content: Callback<&'static str, AnyView>,
+) -> impl IntoView {
+    let troubled = Memo::new(move |_| {
+        let problems = editor.problems.read();
+        let own = problems.iter().flatten().filter(|problem| problem.step == step);
+        own.filter_map(|problem| tab_of(problem)).collect::<Vec<_>>()
+    });
+    let tab = RwSignal::new(troubled.get_untracked().first().copied().unwrap_or(SETTINGS));
+    let flagged = Callback::new(move |tab| troubled.read().contains(&tab));
+    view! {
+        <Tabs labels current=tab flagged />
+        <div class="panel-body" role="tabpanel">
+            <fieldset class="fields" disabled=!editor.may_edit>
+                {remount(move || Some(tab.get()), move |tab| content.run(tab))}
+            </fieldset>
+        </div>
     }
 }

@@ -10,12 +10,12 @@ use crate::components::{Bound, ParsedField};
 fn optional<T: Clone + PartialEq + Display + FromStr + Send + Sync>(
     value: Bound<Option<T>>,
     refusal: &'static str,
-) -> (String, Callback<String, Result<(), String>>) {
+) -> (Signal<String>, Callback<String, Result<(), String>>) {
     let apply = move |text: String| {
         value.set((!text.is_empty()).then(|| text.parse()).transpose().map_err(|_| refusal)?);
         Ok(())
     };
-    (value.peek().map(|value| value.to_string()).unwrap_or_default(), Callback::new(apply))
+    (Signal::derive(move || value.get().map(|value| value.to_string()).unwrap_or_default()), Callback::new(apply))
 }
 
 #[component]
@@ -26,8 +26,8 @@ pub fn CountField(
     #[prop(optional)] help: &'static str,
     problems: Signal<Vec<String>>,
 ) -> impl IntoView {
-    let (initial, apply) = optional(value, "Write a whole number.");
-    view! { <ParsedField label initial apply placeholder help problems /> }
+    let (text, apply) = optional(value, "Write a whole number.");
+    view! { <ParsedField label text apply placeholder help problems /> }
 }
 
 #[component]
@@ -38,6 +38,6 @@ pub fn DurationField(
     #[prop(optional)] help: &'static str,
     problems: Signal<Vec<String>>,
 ) -> impl IntoView {
-    let (initial, apply) = optional(value, "Write it like `90s`, `30m` or `1h 30m`, up to a year.");
-    view! { <ParsedField label initial apply placeholder help problems /> }
+    let (text, apply) = optional(value, "Write it like `90s`, `30m` or `1h 30m`, up to a year.");
+    view! { <ParsedField label text apply placeholder help problems /> }
 }

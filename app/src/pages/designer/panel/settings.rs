@@ -25,12 +25,14 @@ pub fn Settings(editor: Editor, position: usize, step: Bound<Step>) -> impl Into
     let rename = Callback::new(move |id: String| editor.arrange(|workflow| edits::rename(workflow, position, &id)));
     let problems = editor.problems_where(Some(position), |field| matches!(field, "id" | "cell" | "with"));
     view! {
-        <ParsedField label="Step ID" initial=id apply=rename problems when_done=true />
+        <ParsedField label="Step ID" text=id apply=rename problems when_done=true />
         {(job_type.about().uses_connection || connection.is_some())
             .then(|| view! { <ConnectionField editor position step /> })}
         {fields.into_iter().map(|field| view! { <Setting editor position step field /> }).collect_view()}
         {strays.into_iter().map(|key| view! { <StraySetting editor position step key /> }).collect_view()}
-        <Field label="Description"><TextInput value=part!(step.description) placeholder="What this step is for" /></Field>
+        <Field label="Description">
+            <TextInput value=part!(step.description) placeholder="What this step is for" />
+        </Field>
     }
 }
 

@@ -33,7 +33,7 @@ pub fn step_variables(editor: Editor, position: usize, step: Bound<Step>) -> imp
             <ValuesEditor values=part!(step.params) noun="parameter" insertions=Some(insertions(editor, at, false)) />
         </Field>
         {has_env.then(|| view! {
-            <EnvField editor position=at env=part!(step.env) help="The way to give a command secrets and earlier outputs." />
+            <EnvField editor position=at env=part!(step.env) help="Gives the command secrets and earlier outputs." />
         })}
     }
 }
@@ -95,6 +95,7 @@ fn entry_list(entries: Bound<Vec<Entry>>, shape: Shape, noun: &'static str, inse
         let remove = Callback::new(move |()| rows.update(|rows| rows.retain(|row| row.0 != key)));
         view! { <EntryRow entry shape noun insertions is_taken remove /> }
     };
+    let keys = move || kept.read().iter().map(|(key, _)| *key).collect::<Vec<_>>();
     let list = NodeRef::<leptos::html::Div>::new();
     let add = move |_| {
         rows.update(|rows| rows.push((rows.last().map_or(0, |row| row.0 + 1), (String::new(), "".into()))));
@@ -105,8 +106,10 @@ fn entry_list(entries: Bound<Vec<Entry>>, shape: Shape, noun: &'static str, inse
     };
     view! {
         <div class="entries" node_ref=list>
-            <For each=move || kept.with(|rows| rows.iter().map(|row| row.0).collect::<Vec<_>>()) key=|key| *key children=row />
-            <button type="button" class="button small fit" on:click=add><Icon icon=LuPlus />{format!("Add a {noun}")}</button>
+            <For each=keys key=|key| *key children=row />
+            <button type="button" class="button small fit" on:click=add>
+                <Icon icon=LuPlus />{format!("Add a {noun}")}
+            </button>
         </div>
     }
     .into_any()
@@ -200,7 +203,8 @@ pub fn value_input(value: Bound<Value>, label: String, insertions: Option<Insert
         }
         Value::Number(initial) => {
             let read = move |event| number(&event_target_value(&event)).into_iter().for_each(|it| value.set(it.into()));
-            view! { <input type="number" step="any" required aria-label=label value=initial.to_string() on:input=read /> }
+            let initial = initial.to_string();
+            view! { <input type="number" step="any" required aria-label=label value=initial on:input=read /> }
                 .into_any()
         }
         Value::Bool(_) => {

@@ -4,12 +4,12 @@ use jobgrid_model::Concurrency;
 use leptos::prelude::*;
 
 use super::{
-    SETTINGS, VARIABLES,
+    SETTINGS, TabbedForm, VARIABLES,
     numbers::{CountField, DurationField},
     values::workflow_variables,
 };
 use crate::{
-    components::{Field, Tabs, remount, select},
+    components::{Field, select},
     pages::designer::{
         editor::{Editor, setting},
         notifications::ExpertFields,
@@ -18,23 +18,17 @@ use crate::{
 
 #[component]
 pub fn WorkflowPanel(editor: Editor) -> impl IntoView {
-    let tab = RwSignal::new(SETTINGS);
-    let in_variables = editor.problems_where(None, |field| super::tab_of(field) == VARIABLES);
-    let flagged = Callback::new(move |tab| tab == VARIABLES && !in_variables.read().is_empty());
-    let content = move |tab| match tab {
+    let content = Callback::new(move |tab| match tab {
         VARIABLES => workflow_variables(editor).into_any(),
         _ => view! { <WorkflowSettings editor /> }.into_any(),
-    };
+    });
     view! {
         <aside class="side-panel" aria-label="Workflow">
             <div class="panel-header">
                 <h2>"Workflow"</h2>
                 <p class="quiet small apart-left">"Select a step for its settings"</p>
             </div>
-            <Tabs labels=vec![SETTINGS, VARIABLES] current=tab flagged />
-            <div class="panel-body" role="tabpanel">
-                <fieldset class="fields" disabled=!editor.may_edit>{remount(move || Some(tab.get()), content)}</fieldset>
-            </div>
+            <TabbedForm editor step=None labels=vec![SETTINGS, VARIABLES] content />
         </aside>
     }
 }
