@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { defineConfig } from "@playwright/test";
+
+function installedChromium(): string {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = ["chromium", "chromium-browser"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = candidates.find((path) => existsSync(path));
+  if (!found) throw new Error("The tests need `chromium` on PATH. On Debian: apt-get install chromium");
+  return found;
+}
+
+export default defineConfig({
+  forbidOnly: Boolean(process.env.CI),
+  fullyParallel: true,
+  workers: 2,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  projects: [
+    { name: "tests", testDir: "tests" },
+    { name: "screenshots", testDir: "screenshots" },
+  ],
+  use: {
+    viewport: { width: 1440, height: 900 },
+    // Neither UTC nor a whole number of hours from it, so that a time drawn in the wrong zone shows.
+    timezoneId: "Asia/Kolkata",
+    actionTimeout: 15_000,
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: installedChromium(),
+      // Browsers trust `localhost` more than other names, so one test reaches loopback by this one.
+      args: ["--host-resolver-rules=MAP jobgrid.test 127.0.0.1", "--no-proxy-server"],
+    },
+  },
+});

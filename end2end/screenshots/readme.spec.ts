@@ -1,0 +1,28 @@
+/** Makes the README's pictures from the sample project: `npm run screenshots`. */
+import { join } from "node:path";
+import { card, carry, cell, jobType, statusBar } from "../support/grid";
+import { expect, open, openAs, test } from "../support/test";
+import { designerPath } from "../support/workflows";
+
+const IMAGES = join(import.meta.dirname, "../../docs/images");
+
+test.use({ viewport: { width: 1440, height: 820 }, deviceScaleFactor: 1.5, timezoneId: "UTC" });
+
+test("the designer and a run", async ({ page, server }) => {
+  await server.api("POST", "/sample");
+  const run = await server.run("Sales report");
+
+  await openAs(page, "admin", designerPath("Sales report"));
+  await card(page, "countries").click();
+  await expect(statusBar(page)).toContainText("No problems");
+  await carry(jobType(page, "SQL"), cell(page, "C3"));
+  await page.screenshot({ path: join(IMAGES, "designer.png"), animations: "disabled" });
+  await page.keyboard.press("Escape");
+  await page.mouse.up();
+
+  await page.emulateMedia({ colorScheme: "dark" });
+  await open(page, `/runs/${run.id}?step=countries`);
+  await expect(page.getByRole("table", { name: "Rows" })).toBeVisible();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: join(IMAGES, "run.png"), animations: "disabled" });
+});
