@@ -48,8 +48,7 @@ async fn upload_file(
 ) -> Answer<Json<UploadedFile>> {
     check_file_name(&file)?;
     let upload = Upload::receive(&app, request, limits::UPLOAD_BYTES).await?;
-    app.engine.vault().ensure_uploads(&name).await?;
-    let path = folder(&app, &name)?.join(file);
+    let path = app.engine.vault().ensure_uploads(&name).await?.join(file);
     upload.keep_as(&path)?;
     described(&path).map(Json).map_err(Failure::unexpected)
 }

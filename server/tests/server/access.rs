@@ -44,6 +44,18 @@ fn routes() -> Vec<(&'static str, Value, [u16; 4])> {
         ("PUT /api/secrets/{name}", json!({"value": "hidden"}), admins(200)),
         ("GET /api/secrets", none(), admins(200)),
         ("DELETE /api/secrets/{name}", none(), admins(204)),
+        ("PUT /api/connections/{name}/files/{file}", json!([{"n": 1}]), admins(200)),
+        ("GET /api/connections/{name}/files", none(), admins(200)),
+        ("DELETE /api/connections/{name}/files/{file}", none(), admins(204)),
+        ("PUT /api/queries/{name}", json!({"sql": "SELECT 1"}), authors(200)),
+        ("GET /api/queries", none(), authors(200)),
+        ("DELETE /api/queries/{name}", none(), [401, 403, 204, 404]),
+        ("PUT /api/bundles/{name}", json!("not a zip"), admins(422)),
+        ("GET /api/bundles", none(), authors(200)),
+        ("DELETE /api/bundles/{name}", none(), admins(404)),
+        ("GET /api/catalog", none(), authors(200)),
+        ("GET /api/catalog/{connection}/{table}", none(), authors(404)),
+        ("GET /api/catalog/{connection}/{table}/suggested-rules", none(), authors(404)),
         ("POST /api/sample", none(), admins(204)),
         ("GET /api/job-types", none(), signed_in(200)),
         ("POST /api/validations", json!({"name": "x"}), signed_in(200)),
@@ -104,7 +116,15 @@ async fn a1_every_route_answers_each_role_as_the_table_says() {
             _ => "new",
         };
         let id = if route.contains("tokens") { &token } else { "1" };
-        let call = route.replace("{name}", name).replace("{id}", id).replace("{step}", "s");
+        let parts = [
+            ("{name}", name),
+            ("{id}", id),
+            ("{step}", "s"),
+            ("{file}", "a.json"),
+            ("{connection}", "c"),
+            ("{table}", "t"),
+        ];
+        let call = parts.iter().fold(route.to_owned(), |call, (blank, value)| call.replace(blank, value));
         for ((who, caller), expected) in names.iter().zip(&callers).zip(expected) {
             if route == "GET /api/events" {
                 assert_eq!(caller.events().await.status(), expected, "{route} as {who}");

@@ -4,6 +4,7 @@
 mod access;
 mod command_line;
 mod crashes;
+mod data_jobs;
 mod executions;
 mod inbox;
 mod nesting;

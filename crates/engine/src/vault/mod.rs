@@ -98,7 +98,6 @@ impl Vault {
     pub async fn ensure_uploads(&self, name: &str) -> Result<PathBuf> {
         let folder = self.folder.uploads(name);
         if self.uploads(name).is_none() {
-            std::fs::create_dir_all(&folder).map_err(|cause| unusable(&folder, cause))?;
             let new = NewConnection {
                 name: name.to_owned(),
                 url: file_url(&folder),
@@ -112,6 +111,7 @@ impl Vault {
                 added?;
             }
         }
+        std::fs::create_dir_all(&folder).map_err(|cause| unusable(&folder, cause))?;
         Ok(folder)
     }
 

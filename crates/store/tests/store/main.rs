@@ -1,6 +1,7 @@
 //! One suite, run on SQLite and on PostgreSQL.
 #![allow(clippy::unwrap_used)]
 
+mod catalog;
 mod fixture;
 mod inbox;
 mod people;
