@@ -6,6 +6,7 @@ mod postgres;
 mod server;
 mod source;
 mod sqlite;
+mod tables;
 mod values;
 
 pub use fence::Fence;
@@ -68,6 +69,12 @@ impl From<String> for QueryError {
     }
 }
 
+impl From<QueryError> for String {
+    fn from(error: QueryError) -> Self {
+        error.message
+    }
+}
+
 impl From<sqlx::Error> for QueryError {
     fn from(error: sqlx::Error) -> Self {
         match error {
@@ -118,6 +125,21 @@ fn fetch<'c, D: Driver>(connection: impl Executor<'c, Database = D> + 'c, sql: S
         Either::Right(row) => Ok(Item::Row(Box::new(DriverRow::<D>(row)))),
     };
     connection.fetch_many(AssertSqlSafe(sql)).map(move |result: Result<_, sqlx::Error>| to_item(result)).boxed()
+}
+
+/// All rows of a query of Jobgrid's own.
+async fn records<'c, D: Driver>(
+    connection: impl Executor<'c, Database = D> + 'c,
+    sql: String,
+) -> Result<Vec<tables::Record>, QueryError>
+where
+    for<'r> &'r str: sqlx::Decode<'r, D>,
+    usize: sqlx::ColumnIndex<D::Row>,
+{
+    use sqlx::Row;
+    let text = |row: &D::Row, at| Ok(row.try_get_unchecked::<Option<&str>, usize>(at)?.unwrap_or_default().to_owned());
+    let record = |row: D::Row| std::future::ready((0..row.len()).map(|at| text(&row, at)).collect());
+    Ok(connection.fetch(AssertSqlSafe(sql)).and_then(record).try_collect().await?)
 }
 
 /// The first row of a query of Jobgrid's own, as text.

@@ -6,7 +6,12 @@ use jobgrid_model::api::ConnectionKind;
 use sqlx::{mysql::MySqlConnectOptions, postgres::PgConnectOptions};
 use tokio::time::timeout;
 
-use super::{Fence, QueryError, Session, mysql, postgres, server::ServerUrl, sqlite};
+use super::{
+    Fence, QueryError, Session, mysql, postgres,
+    server::ServerUrl,
+    sqlite,
+    tables::{Backend, DatabaseTables},
+};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -65,7 +70,15 @@ impl Source {
     }
 
     pub(crate) async fn open_tables(&self) -> Result<Box<dyn crate::rows::Tables>, SourceError> {
-        Err(SourceError("not built".to_owned()))
+        Ok(Box::new(DatabaseTables::new(self.clone(), self.open_backend().await?)))
+    }
+
+    pub(super) async fn open_backend(&self) -> Result<Box<dyn Backend>, SourceError> {
+        match &*self.target {
+            Target::Sqlite(file) => self.in_time(sqlite::open_tables(file)).await,
+            Target::Postgres(options) => self.in_time(postgres::open_tables(options)).await,
+            Target::Mysql(options) => self.in_time(mysql::open_tables(options)).await,
+        }
     }
 
     async fn in_time<T>(&self, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, SourceError> {

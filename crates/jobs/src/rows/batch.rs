@@ -205,6 +205,18 @@ impl Batch {
         Self { vectors: vec![Vector::default(); columns] }
     }
 
+    /// Gives the rows, and keeps room for as many again.
+    pub fn take(&mut self) -> Self {
+        let room = |used: usize| used + used / 8;
+        let like = |vector: &Vector| Vector {
+            slots: Vec::with_capacity(room(vector.slots.len())),
+            text: String::with_capacity(room(vector.text.len())),
+            bytes: Vec::with_capacity(room(vector.bytes.len())),
+        };
+        let empty = Self { vectors: self.vectors.iter().map(like).collect() };
+        std::mem::replace(self, empty)
+    }
+
     pub fn rows(&self) -> usize {
         self.vectors.first().map_or(0, |vector| vector.slots.len())
     }

@@ -2,10 +2,17 @@
 //! [`Tables`].
 
 mod batch;
+mod names;
+mod open;
+mod parse;
+
+use std::sync::{Arc, atomic::AtomicBool};
 
 pub(crate) use batch::{Batch, Cell, Column, Kind, Vector};
 use futures::{future::BoxFuture, stream::BoxStream};
-use jobgrid_model::{catalog::TableShape, jobs::sync::Mode, template::Scope};
+use jobgrid_model::{api::ConnectionKind, catalog::TableShape, jobs::sync::Mode, template::Scope};
+pub(crate) use names::{find_column, find_name, is_wanted};
+pub(crate) use open::{COMMIT_GRACE, LONGEST_CLOSE, with_tables};
 
 pub(crate) type Reply<'a, T> = BoxFuture<'a, Result<T, String>>;
 
@@ -17,6 +24,23 @@ pub(crate) trait Tables: Send {
 
     fn scan<'a>(&'a mut self, scan: Scan<'a>) -> Reply<'a, Rows<'a>>;
 
+    /// As `scan`, for rows that go into another table: text stays as it is stored, even where it reads as a time. The
+    /// source may leave out rows that lie before `since`, but never those with a null there.
+    fn scan_to_copy<'a>(&'a mut self, scan: Scan<'a>, _since: Option<Since<'a>>) -> Reply<'a, Rows<'a>> {
+        self.scan(scan)
+    }
+
+    /// Whether a table that `list` has just not given for these patterns no longer exists, as against lying outside
+    /// them. It is an error if the user's rights may be hiding it.
+    fn is_gone<'a>(&'a mut self, patterns: &'a [String], name: &'a str) -> Reply<'a, bool> {
+        Box::pin(async move { Ok(is_wanted(patterns, name)) })
+    }
+
+    /// Set once a `write` has begun to commit.
+    fn commit_flag(&self) -> Arc<AtomicBool> {
+        Arc::default()
+    }
+
     /// Stores all of the rows or, if anything fails, none. It creates a missing table, and gives the rows written.
     fn write<'a>(&'a mut self, target: Target<'a>, rows: Rows<'a>) -> Reply<'a, u64>;
 
@@ -24,6 +48,7 @@ pub(crate) trait Tables: Send {
     fn close(self: Box<Self>) -> Reply<'static, ()>;
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Scan<'a> {
     /// With no `columns`, all of them.
     Table { name: &'a str, columns: &'a [String] },
@@ -31,11 +56,20 @@ pub(crate) enum Scan<'a> {
     Query { sql: &'a str, scope: &'a Scope },
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Since<'a> {
+    pub column: &'a str,
+    /// An integer or a timestamp.
+    pub least: Cell<'static>,
+}
+
 pub(crate) struct Target<'a> {
     pub table: &'a str,
     pub mode: Mode,
     /// The primary key of a table that is created, and what an upsert goes by.
     pub key: &'a [String],
+    /// Whose types the columns' `type_name`s are. With `File`, only their kinds count.
+    pub origin: ConnectionKind,
 }
 
 pub(crate) struct Rows<'a> {

@@ -5,7 +5,7 @@ mod preview;
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use futures::TryStreamExt;
@@ -19,12 +19,8 @@ use crate::{
     database::{Item, QueryError, Session},
     log::Log,
     outcome::Failure,
+    rows::{COMMIT_GRACE, LONGEST_CLOSE},
 };
-
-/// How long a stop waits for a commit that is under way. Breaking it off would leave its result unknown.
-const COMMIT_GRACE: Duration = Duration::from_secs(3);
-/// How long a database gets to stop a statement and to undo its work.
-const LONGEST_CLOSE: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(
     settings: &Settings,

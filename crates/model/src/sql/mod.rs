@@ -27,6 +27,15 @@ impl Dialect {
         let is_mysql = kind == ConnectionKind::Mysql;
         Self { kind, backslash_escapes: is_mysql, double_quotes_name: !is_mysql }
     }
+
+    /// A literal that means this text whatever the session's settings are.
+    pub fn quote_text(self, text: &str) -> Result<String, String> {
+        values::text(text, self.kind)
+    }
+
+    pub fn quote_name(self, name: &str) -> String {
+        values::quoted_name(name, self.kind)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

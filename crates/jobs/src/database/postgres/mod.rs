@@ -1,6 +1,9 @@
 //! PostgreSQL.
 
+mod catalog;
+mod decode;
 mod notices;
+mod tables;
 mod text;
 
 use std::hash::{BuildHasher, RandomState};
@@ -13,6 +16,7 @@ use sqlx::{
     postgres::{PgColumn, PgConnectOptions, PgDatabaseError, PgQueryResult, PgRow, PgSslMode},
 };
 
+pub(super) use self::tables::open_tables;
 use super::{
     Driver, QueryError, Reply, Results, Session, ask,
     server::{self, ServerUrl},
@@ -64,6 +68,10 @@ pub(super) fn options(url: &ServerUrl) -> Result<PgConnectOptions, String> {
 }
 
 pub(super) async fn connect(options: &PgConnectOptions) -> Result<Box<dyn Session>, QueryError> {
+    Ok(Box::new(open(options).await?))
+}
+
+async fn open(options: &PgConnectOptions) -> Result<PostgresSession, QueryError> {
     let name = format!("jobgrid {:016x}", RandomState::new().hash_one(()));
     let mut connection: PgConnection = server::connect(&options.clone().application_name(&name)).await?;
     let [id, own_tables] = ask(
@@ -78,13 +86,13 @@ pub(super) async fn connect(options: &PgConnectOptions) -> Result<Box<dyn Sessio
     }
     // With this, a query ends when Jobgrid crashes. Servers before version 14 don't know it.
     connection.execute("SET client_connection_check_interval = '2s'").await.ok();
-    Ok(Box::new(PostgresSession {
+    Ok(PostgresSession {
         connection,
         options: options.clone().application_name("jobgrid"),
         name,
         id,
         may_be_renamed: false,
-    }))
+    })
 }
 
 struct PostgresSession {

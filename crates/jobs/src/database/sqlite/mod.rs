@@ -1,6 +1,9 @@
 //! SQLite files.
 
+mod catalog;
 mod hooks;
+mod statement;
+mod tables;
 
 use std::path::PathBuf;
 
@@ -14,6 +17,7 @@ use sqlx::{
     sqlite::{SqliteColumn, SqliteConnectOptions, SqliteQueryResult, SqliteRow},
 };
 
+pub(super) use self::tables::open_tables;
 use super::{Driver, Fence, QueryError, Reply, Results, Session, ask, values};
 
 const IN_MEMORY: &str = ":memory:";
@@ -48,6 +52,10 @@ impl File {
 }
 
 pub(super) async fn connect(file: &File) -> Result<Box<dyn Session>, QueryError> {
+    Ok(Box::new(open(file).await?))
+}
+
+async fn open(file: &File) -> Result<SqliteSession, QueryError> {
     // A link may have changed since the connection was saved.
     file.check_fence()?;
     if let Some(path) = file.path.as_ref().filter(|path| !path.is_file()) {
@@ -56,7 +64,7 @@ pub(super) async fn connect(file: &File) -> Result<Box<dyn Session>, QueryError>
     let options = SqliteConnectOptions::new().filename(file.path.as_deref().unwrap_or(IN_MEMORY.as_ref()));
     let mut connection = options.read_only(file.is_read_only).disable_statement_logging().connect().await?;
     let hooks = Hooks::install(&mut connection.lock_handle().await?, file.fence.clone())?;
-    Ok(Box::new(SqliteSession { connection, hooks }))
+    Ok(SqliteSession { connection, hooks })
 }
 
 struct SqliteSession {

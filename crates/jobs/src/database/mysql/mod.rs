@@ -1,5 +1,9 @@
 //! MySQL and MariaDB.
 
+mod catalog;
+mod decode;
+mod tables;
+
 use jobgrid_model::{api::ConnectionKind, sql::Dialect};
 use serde_json::Value;
 use sqlx::{
@@ -8,6 +12,7 @@ use sqlx::{
     mysql::{MySqlColumn, MySqlConnectOptions, MySqlDatabaseError, MySqlQueryResult, MySqlRow},
 };
 
+pub(super) use self::tables::open_tables;
 use super::{
     Driver, QueryError, Reply, Results, Session, ask,
     server::{self, ServerUrl},
@@ -29,10 +34,14 @@ pub(super) fn options(url: &ServerUrl) -> Result<MySqlConnectOptions, String> {
 }
 
 pub(super) async fn connect(options: &MySqlConnectOptions) -> Result<Box<dyn Session>, QueryError> {
+    Ok(Box::new(open(options).await?))
+}
+
+async fn open(options: &MySqlConnectOptions) -> Result<MysqlSession, QueryError> {
     let mut connection: MySqlConnection = server::connect(options).await?;
     // The driver's handshake adds IGNORE_SPACE to the mode.
     let [id] = ask(&mut connection, "SET SESSION sql_mode = @@GLOBAL.sql_mode; SELECT CONNECTION_ID()").await?;
-    Ok(Box::new(MysqlSession { connection, options: options.clone(), id }))
+    Ok(MysqlSession { connection, options: options.clone(), id })
 }
 
 struct MysqlSession {
@@ -74,9 +83,7 @@ impl Session for MysqlSession {
     fn is_in_transaction(&mut self) -> Reply<'_, bool> {
         Box::pin(async {
             let Err(error) = self.connection.execute("SET TRANSACTION READ ONLY").await else { return Ok(false) };
-            let number =
-                error.as_database_error().and_then(|error| error.try_downcast_ref()).map(MySqlDatabaseError::number);
-            if number == Some(TRANSACTION_IN_PROGRESS) { Ok(true) } else { Err(error.into()) }
+            if error_number(&error) == Some(TRANSACTION_IN_PROGRESS) { Ok(true) } else { Err(error.into()) }
         })
     }
 
@@ -113,6 +120,10 @@ impl Driver for MySql {
             _ => values::binary(bytes),
         }))
     }
+}
+
+fn error_number(error: &sqlx::Error) -> Option<u16> {
+    error.as_database_error().and_then(|error| error.try_downcast_ref()).map(MySqlDatabaseError::number)
 }
 
 fn without_zerofill(mut number: &str) -> &str {

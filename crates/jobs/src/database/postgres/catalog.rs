@@ -1,0 +1,57 @@
+//! Queries on `pg_catalog`, which unlike `information_schema` shows all tables whatever the user's rights are.
+
+use crate::database::tables::Relation;
+
+pub(super) const DEFAULT_SCHEMA: &str = "SELECT coalesce(current_schema(), 'public')";
+
+pub(super) const RELATIONS: &str = "
+    SELECT c.oid, n.nspname, c.relname,
+           CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view' ELSE 'table' END,
+           CASE WHEN c.relispartition THEN pg_partition_root(c.oid)::oid END
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'";
+
+pub(super) const DENIED_SCHEMAS: &str = "SELECT nspname FROM pg_namespace WHERE NOT has_schema_privilege(oid, 'USAGE')";
+
+pub(super) fn columns(of: &[Relation]) -> String {
+    format!(
+        "SELECT a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod), d.description,
+                CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod) END,
+                (NOT a.attnotnull)::int, (a.attgenerated <> '')::int
+         FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+         LEFT JOIN pg_description d
+           ON d.objoid = a.attrelid AND d.objsubid = a.attnum AND d.classoid = 'pg_class'::regclass
+         WHERE a.attrelid = ANY ({}) AND a.attnum > 0 AND NOT a.attisdropped
+         ORDER BY a.attrelid, a.attnum",
+        ids(of)
+    )
+}
+
+/// A key that points to a partitioned table has a hidden copy for each partition.
+pub(super) fn keys(of: &[Relation]) -> String {
+    format!(
+        "SELECT k.conrelid, k.oid,
+                (SELECT attname FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = part.own),
+                (SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = k.confrelid),
+                (SELECT relname FROM pg_class WHERE oid = k.confrelid),
+                (SELECT attname FROM pg_attribute WHERE attrelid = k.confrelid AND attnum = part.other)
+         FROM pg_constraint k, unnest(k.conkey, k.confkey) WITH ORDINALITY part (own, other, at)
+         WHERE k.conrelid = ANY ({}) AND (k.contype = 'p' OR (k.contype = 'f' AND k.conparentid = 0))
+         ORDER BY k.conrelid, k.conname, part.at",
+        ids(of)
+    )
+}
+
+pub(super) fn notes(of: &[Relation]) -> String {
+    format!(
+        "SELECT c.oid, d.description, CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END
+         FROM pg_class c
+         LEFT JOIN pg_description d ON d.objoid = c.oid AND d.objsubid = 0 AND d.classoid = 'pg_class'::regclass
+         WHERE c.oid = ANY ({})",
+        ids(of)
+    )
+}
+
+fn ids(of: &[Relation]) -> String {
+    format!("'{{{}}}'::oid[]", of.iter().map(|relation| relation.id.as_str()).collect::<Vec<_>>().join(","))
+}

@@ -1,0 +1,163 @@
+//! SQLite's tables. Each statement runs on a blocking thread, which the hooks interrupt.
+
+use std::sync::Arc;
+
+use jobgrid_model::{api::ConnectionKind, catalog::TableKind, sql::Dialect};
+use sqlx::{Connection, SqliteConnection, sqlite::LockedSqliteHandle};
+use tokio::{runtime::Handle, sync::Mutex};
+
+use super::{File, Hooks, SqliteSession, catalog, statement::Statement, without_noise};
+use crate::{
+    database::{
+        QueryError, Reply,
+        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+    },
+    rows::{Cell, Column, Kind},
+};
+
+struct SqliteTables {
+    /// Nothing once it is closed.
+    connection: Arc<Mutex<Option<SqliteConnection>>>,
+    hooks: Hooks,
+}
+
+pub(in crate::database) async fn open_tables(file: &File) -> Result<Box<dyn Backend>, QueryError> {
+    let SqliteSession { connection, hooks } = super::open(file).await?;
+    Ok(Box::new(SqliteTables { connection: Arc::new(Mutex::new(Some(connection))), hooks }))
+}
+
+impl SqliteTables {
+    fn on_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut LockedSqliteHandle) -> Result<T, String> + Send + 'static,
+    ) -> Reply<'static, T> {
+        let connection = self.connection.clone();
+        Box::pin(async move {
+            let mut connection = connection.lock_owned().await;
+            let running = tokio::task::spawn_blocking(move || {
+                let connection = connection.as_mut().ok_or_else(|| "the connection is closed".to_owned())?;
+                Ok(work(&mut Handle::current().block_on(connection.lock_handle())?)?)
+            });
+            running.await.map_err(|error| error.to_string())?
+        })
+    }
+
+    /// A view of a table that is gone, or a virtual table whose module is missing, has no columns to tell, and would
+    /// fail the query for all the others.
+    fn ask_catalog<'a>(
+        &'a mut self,
+        of: Vec<&'a Relation>,
+        query: fn(&[&Relation]) -> Result<String, String>,
+    ) -> Reply<'a, Vec<Record>> {
+        Box::pin(async move {
+            let is_broken = |error: &QueryError| error.message.starts_with("no such ");
+            match self.records(query(&of)?).await {
+                Err(error) if is_broken(&error) => {}
+                result => return result,
+            }
+            let mut records = Vec::new();
+            for one in of.chunks(1) {
+                match self.records(query(one)?).await {
+                    Err(error) if is_broken(&error) => {}
+                    result => records.extend(result?),
+                }
+            }
+            Ok(records)
+        })
+    }
+}
+
+impl Backend for SqliteTables {
+    fn dialect(&self) -> Dialect {
+        Dialect::of(ConnectionKind::Sqlite)
+    }
+
+    fn records(&mut self, sql: String) -> Reply<'_, Vec<Record>> {
+        self.on_thread(move |handle| {
+            let (mut statement, mut records) = (Statement::new(handle, &sql)?, Vec::new());
+            while statement.step()? {
+                records.push((0..statement.width()).map(|at| statement.cell(at).to_string()).collect());
+            }
+            Ok(records)
+        })
+    }
+
+    fn listing<'a>(&'a mut self, _patterns: &'a [String]) -> Reply<'a, Listing> {
+        Box::pin(async { Ok(Listing::new(catalog::SCHEMA.to_owned(), self.records(catalog::RELATIONS.into()).await?)) })
+    }
+
+    fn columns<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>> {
+        self.ask_catalog(of.iter().collect(), catalog::columns)
+    }
+
+    fn keys<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>> {
+        self.ask_catalog(of.iter().filter(|one| one.kind == TableKind::Table).collect(), catalog::keys)
+    }
+
+    fn notes<'a>(&'a mut self, _of: &'a [Relation]) -> Reply<'a, Vec<Record>> {
+        self.records(catalog::NOTES.to_owned())
+    }
+
+    fn describe<'a>(&'a mut self, query: &'a str) -> Reply<'a, Vec<Column>> {
+        let query = query.to_owned();
+        self.on_thread(move |handle| {
+            let statement = Statement::new(handle, &query)?;
+            let column = |at| {
+                let (name, type_name) = (statement.name(at), statement.declared_type(at));
+                Column { name, kind: kind_of(ConnectionKind::Sqlite, &type_name), type_name, nullable: true }
+            };
+            Ok((0..statement.width()).map(column).collect())
+        })
+    }
+
+    fn read(&mut self, reading: Reading, sink: Sink) -> Reply<'_, ()> {
+        self.on_thread(move |handle| read(Statement::new(handle, &reading.sql)?, &reading, sink))
+    }
+
+    fn close(self: Box<Self>) -> Reply<'static, ()> {
+        self.abort()
+    }
+
+    fn abort(self: Box<Self>) -> Reply<'static, ()> {
+        let Self { connection, hooks } = *self;
+        drop(hooks);
+        Box::pin(async move {
+            let Some(connection) = connection.lock().await.take() else { return Ok(()) };
+            Ok(connection.close().await?)
+        })
+    }
+}
+
+fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(), String> {
+    if !statement.only_reads() {
+        return Err("it may only read".to_owned());
+    }
+    let is_computed: Vec<_> = (0..reading.columns.len()).map(|at| statement.is_computed(at)).collect();
+    while statement.step()? {
+        for (at, (column, vector)) in reading.columns.iter().zip(&mut sink.batch.vectors).enumerate() {
+            vector.push(match (statement.cell(at), column.kind) {
+                (Cell::Integer(flag @ (0 | 1)), Kind::Bool) => Cell::Bool(flag == 1),
+                (Cell::Float(number), _) if is_computed[at] => Cell::Float(without_noise(number)),
+                (Cell::Text(text), Kind::Date | Kind::Timestamp | Kind::Instant) if !reading.keeps_text => {
+                    time(text, column.kind).unwrap_or(Cell::Text(text))
+                }
+                (cell, _) => cell,
+            });
+        }
+        if sink.batch.is_full() && !sink.flush_blocking() {
+            return Ok(());
+        }
+    }
+    sink.flush_blocking();
+    Ok(())
+}
+
+/// Of the column's own kind, where that loses nothing.
+fn time(text: &str, kind: Kind) -> Option<Cell<'static>> {
+    let cell = Cell::parse_time(text)?;
+    Some(match (cell, kind) {
+        (_, Kind::Instant) => Cell::Instant(cell.to_micros()?),
+        (Cell::Date(_), Kind::Timestamp) => Cell::Timestamp(cell.to_micros()?),
+        _ => cell,
+    })
+}

@@ -1,0 +1,127 @@
+//! Databases as [`Tables`]. What is the same in all of them is here, and the rest is behind [`Backend`].
+
+mod catalog;
+mod kinds;
+mod scan;
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+pub(super) use catalog::{Listing, Relation};
+use jobgrid_model::{catalog::TableShape, sql::Dialect};
+pub(super) use kinds::kind_of;
+pub(super) use scan::{Reading, Sink};
+
+use super::{Reply, Source};
+use crate::rows::{self, Column, Rows, Scan, Since, Tables, Target};
+
+/// A row of a query of Jobgrid's own, as text. A null is empty.
+pub(super) type Record = Vec<String>;
+
+/// One open connection. After a call that failed or was dropped, it is only aborted.
+pub(super) trait Backend: Send {
+    fn dialect(&self) -> Dialect;
+
+    fn records(&mut self, sql: String) -> Reply<'_, Vec<Record>>;
+
+    /// At least the tables that may fit the patterns.
+    fn listing<'a>(&'a mut self, patterns: &'a [String]) -> Reply<'a, Listing>;
+
+    /// Fails if the user's rights hide any of these relations, or others that would fit the patterns.
+    fn check_rights<'a>(&'a mut self, _patterns: &'a [String], _wanted: &'a [Relation]) -> Reply<'a, ()> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// Whether `listing` looks in this schema. It fails if the user's rights may hide tables there.
+    fn looks_in<'a>(&'a mut self, _patterns: &'a [String], _schema: &'a str) -> Reply<'a, bool> {
+        Box::pin(async { Ok(true) })
+    }
+
+    /// In order: the relation's ID, name, type, comment, the type beneath a domain, and `1` for each of nullable and
+    /// generated. This and the next two may give records of further relations.
+    fn columns<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>>;
+
+    /// For each column of each key, in order: the relation's ID, the key's ID, the column, and for a foreign key the
+    /// schema, table and column that it points to.
+    fn keys<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>>;
+
+    /// The relation's ID, its comment and a view's query.
+    fn notes<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>>;
+
+    /// A query's columns, without running it.
+    fn describe<'a>(&'a mut self, query: &'a str) -> Reply<'a, Vec<Column>>;
+
+    /// What to select in place of a column that `read` can't take as it is.
+    fn cast(&self, _column: &Column, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Runs a query where it can't write.
+    fn read(&mut self, reading: Reading, sink: Sink) -> Reply<'_, ()>;
+
+    fn close(self: Box<Self>) -> Reply<'static, ()>;
+
+    /// As `close`, while a statement may be running.
+    fn abort(self: Box<Self>) -> Reply<'static, ()>;
+}
+
+pub(super) struct DatabaseTables {
+    source: Source,
+    backend: Box<dyn Backend>,
+    /// Kept, so that scanning each of many tables doesn't list them all each time.
+    listing: Listing,
+    /// A call has begun and not succeeded, so a statement or a transaction may be open.
+    is_busy: bool,
+    is_committing: Arc<AtomicBool>,
+}
+
+impl DatabaseTables {
+    pub fn new(source: Source, backend: Box<dyn Backend>) -> Self {
+        Self { source, backend, listing: Listing::default(), is_busy: false, is_committing: Arc::default() }
+    }
+
+    /// Starts a call. The drivers would read an abandoned scan to its end, so its connection is replaced.
+    async fn begin(&mut self) -> Result<(), String> {
+        if std::mem::replace(&mut self.is_busy, true) {
+            let fresh = self.source.open_backend().await.map_err(|error| error.to_string())?;
+            std::mem::replace(&mut self.backend, fresh).abort().await?;
+        }
+        Ok(())
+    }
+}
+
+impl Tables for DatabaseTables {
+    fn list<'a>(&'a mut self, patterns: &'a [String]) -> rows::Reply<'a, Vec<TableShape>> {
+        Box::pin(async move {
+            self.begin().await?;
+            self.shapes(patterns).await.inspect(|_| self.is_busy = false)
+        })
+    }
+
+    fn is_gone<'a>(&'a mut self, patterns: &'a [String], name: &'a str) -> rows::Reply<'a, bool> {
+        Box::pin(async move {
+            self.begin().await?;
+            self.is_missing(patterns, name).await.inspect(|_| self.is_busy = false)
+        })
+    }
+
+    fn scan<'a>(&'a mut self, scan: Scan<'a>) -> rows::Reply<'a, Rows<'a>> {
+        Box::pin(self.rows(scan, None, false))
+    }
+
+    fn scan_to_copy<'a>(&'a mut self, scan: Scan<'a>, since: Option<Since<'a>>) -> rows::Reply<'a, Rows<'a>> {
+        Box::pin(self.rows(scan, since, true))
+    }
+
+    fn write<'a>(&'a mut self, _target: Target<'a>, _rows: Rows<'a>) -> rows::Reply<'a, u64> {
+        Box::pin(async { Err("writing is not built".to_owned()) })
+    }
+
+    fn commit_flag(&self) -> Arc<AtomicBool> {
+        self.is_committing.clone()
+    }
+
+    fn close(self: Box<Self>) -> rows::Reply<'static, ()> {
+        let closing = if self.is_busy { self.backend.abort() } else { self.backend.close() };
+        Box::pin(async { Ok(closing.await?) })
+    }
+}
