@@ -1,4 +1,4 @@
--- Generates the sample shop in SQLite: 12 products, 200 customers and 2,000 orders over the last 90 days.
+-- Generates the sample shop in SQLite: 12 products, 200 customers and 2,000 orders and 120 days of visits.
 -- It can be run again; rows that exist stay as they are.
 BEGIN;
 
@@ -19,8 +19,15 @@ CREATE TABLE IF NOT EXISTS orders (
     product_id INTEGER NOT NULL REFERENCES products,
     quantity INTEGER NOT NULL,
     total REAL NOT NULL,
-    ordered_on TEXT NOT NULL
+    ordered_on DATE NOT NULL
 );
+CREATE TABLE IF NOT EXISTS visits (
+    day DATE PRIMARY KEY,
+    visitors INTEGER NOT NULL
+);
+CREATE VIEW IF NOT EXISTS sales_by_country AS
+SELECT country, count(*) AS orders, round(sum(total), 2) AS revenue
+FROM orders JOIN customers ON customers.id = customer_id GROUP BY country;
 
 INSERT OR IGNORE INTO products VALUES
     (1, 'Espresso beans', 14.5, 120), (2, 'Filter beans', 12.9, 86), (3, 'Decaf beans', 13.4, 7),
@@ -42,5 +49,12 @@ INSERT OR IGNORE INTO orders
 SELECT n, 1 + draw % 200, products.id, 1 + draw / 7 % 3, round(price * (1 + draw / 7 % 3), 2),
     date('now', '-' || ((2000 - n) * 90 / 2000) || ' days')
 FROM draws JOIN products ON products.id = 1 + draw / 211 % 12;
+
+-- Weekends are busier, and nine days ago the shop was down.
+WITH RECURSIVE days(ago, draw) AS (SELECT 1, 2027 UNION ALL SELECT ago + 1, draw * 48271 % 2147483647 FROM days WHERE ago < 120)
+INSERT OR IGNORE INTO visits
+SELECT date('now', '-' || ago || ' days'),
+    CASE WHEN ago = 9 THEN 40 WHEN strftime('%w', 'now', '-' || ago || ' days') IN ('0', '6') THEN 900 ELSE 600 END + draw % 50
+FROM days;
 
 COMMIT;

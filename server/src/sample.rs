@@ -11,33 +11,40 @@ use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
 use crate::{
     api::App,
     failure::{Answer, Failure},
+    publishing,
 };
 
 const CONNECTION: &str = "sample-shop";
+const FILES: &str = "sample-files";
 const SHOP: &str = include_str!("../../examples/shop.sql");
 /// The list shows the newest first, so the one to open first comes last.
-const WORKFLOWS: [&str; 4] = [
+const WORKFLOWS: [&str; 6] = [
     include_str!("../../examples/when-things-fail.yaml"),
     include_str!("../../examples/check-stock.yaml"),
     include_str!("../../examples/close-the-day.yaml"),
+    include_str!("../../examples/export-orders.yaml"),
+    include_str!("../../examples/shop-health.yaml"),
     include_str!("../../examples/sales-report.yaml"),
 ];
 
 /// Adds what is missing of it, and leaves alone whatever already has one of its names.
 pub async fn add(app: &App, admin: &User) -> Answer<()> {
     let vault = app.engine.vault();
-    if !vault.known().connections.is_some_and(|names| names.contains(CONNECTION)) {
+    if vault.kind_of(CONNECTION).is_none() {
         let path = app.folder.sample_database();
         generate_shop(&path).await.map_err(Failure::unexpected)?;
         let url = format!("sqlite://{}", path.display());
         let description = "A small shop that Jobgrid generated".to_owned();
         vault.add_connection(NewConnection { name: CONNECTION.into(), url, description, max_steps: None }).await?;
     }
+    if vault.kind_of(FILES).is_none() {
+        vault.ensure_uploads(FILES).await?;
+    }
     for text in WORKFLOWS {
         let workflow = file::parse(text).map_err(Failure::unexpected)?;
         if app.store.find_workflow(&workflow.name).await?.is_none() {
             let id = app.store.create_workflow(&workflow, admin.into()).await?;
-            crate::publishing::publish(&app.store, &app.engine, id, &workflow, 1, &admin.name).await?;
+            publishing::publish(&app.store, &app.engine, id, &workflow, 1, &admin.name).await?;
         }
     }
     Ok(())

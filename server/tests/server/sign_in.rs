@@ -23,8 +23,14 @@ async fn the_first_start_prints_a_link_that_works_once_and_offers_the_sample() {
         let run = admin.ended(admin.start(&workflow.name).await).await;
         results.push(format!("{}: {} by {}", run.workflow, run.status, run.method));
     }
-    let expected =
-        ["Sales report: success", "Close the day: success", "Check stock: success", "When things fail: error"];
+    let expected = [
+        "Sales report: success",
+        "Shop health: partial_success",
+        "Export orders: success",
+        "Close the day: success",
+        "Check stock: success",
+        "When things fail: error",
+    ];
     assert_eq!(results, expected.map(|result| format!("{result} by manual")));
 }
 
