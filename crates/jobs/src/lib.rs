@@ -13,6 +13,7 @@ mod database;
 mod http;
 mod log;
 mod mask;
+mod measure;
 mod outcome;
 mod process_queries;
 mod profile;

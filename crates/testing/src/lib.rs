@@ -1,6 +1,8 @@
 //! What tests need from outside: database servers and data files. Each is named by a variable. Where that is not set,
 //! the test says so and skips; in CI it fails.
 
+pub mod nab;
+
 use std::{io::Write, path::PathBuf};
 
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};

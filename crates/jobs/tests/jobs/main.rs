@@ -1,10 +1,13 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod anomalies;
 mod connections;
 mod lexer;
 mod logs;
 mod masking;
 mod processes;
+mod profiles;
+mod quality;
 mod scripts;
 mod sql_results;
 mod sql_stops;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use jobgrid_model::{
-    api::ConnectionKind::{File, Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{Mysql, Postgres, Sqlite},
     limits::OUTPUT_BYTES,
 };
 use serde_json::json;
@@ -20,14 +20,7 @@ on_every_database!(
 );
 
 async fn chinook_gives_its_known_figures(attempt: Attempt) {
-    let Some(folder) = jobgrid_testing::data("chinook") else { return };
-    // Each dump begins by creating a database of its own.
-    let dump = |file, start| fs::read_to_string(folder.join(file)).unwrap().split_once(start).unwrap().1.to_owned();
-    match attempt.kind() {
-        Sqlite | File => drop(fs::copy(folder.join("Chinook_Sqlite.sqlite"), attempt.path("data.db")).unwrap()),
-        Postgres => drop(succeeded(attempt.sql(&dump("Chinook_PostgreSql.sql", "\\c chinook;")).await)),
-        Mysql => drop(succeeded(attempt.sql(&dump("Chinook_MySql.sql", "USE `Chinook`;")).await)),
-    }
+    let Some(attempt) = attempt.with_chinook().await else { return };
     let country = if attempt.kind() == Postgres { "billing_country" } else { "BillingCountry" };
     let attempt = attempt.param("country", country).param("top", 3);
     let query = "SELECT {{ params.country | identifier }} AS country, sum(Total) AS total

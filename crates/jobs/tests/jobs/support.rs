@@ -61,6 +61,19 @@ impl Attempt {
         })
     }
 
+    /// Fills an empty database with Chinook, if that data is at hand.
+    pub async fn with_chinook(self) -> Option<Self> {
+        let folder = jobgrid_testing::data("chinook")?;
+        // Each dump begins by creating a database of its own.
+        let dump = |file, start| fs::read_to_string(folder.join(file)).unwrap().split_once(start).unwrap().1.to_owned();
+        match self.kind() {
+            ConnectionKind::Postgres => drop(self.rows(&dump("Chinook_PostgreSql.sql", "\\c chinook;")).await),
+            ConnectionKind::Mysql => drop(self.rows(&dump("Chinook_MySql.sql", "USE `Chinook`;")).await),
+            _ => fs::write(self.path("data.db"), fs::read(folder.join("Chinook_Sqlite.sqlite")).unwrap()).unwrap(),
+        }
+        Some(self)
+    }
+
     /// Another attempt on the same database.
     pub fn beside(&self) -> Self {
         Self { source: self.source.clone(), ..Self::new() }

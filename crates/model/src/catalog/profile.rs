@@ -27,7 +27,7 @@ pub struct ColumnProfile {
     pub mean: Option<f64>,
     /// Of the sample.
     pub stddev: Option<f64>,
-    /// NaN and the infinities, which the figures above leave out.
+    /// NaN and the infinities, which the range, the mean and the deviation leave out.
     pub non_finite: u64,
     /// The 50 commonest values, commonest first.
     pub top: Vec<TopValue>,

@@ -6,7 +6,7 @@ pub const ABOUT: About = About {
     summary: "Finds values that don't fit their history, in tables' profiles or in a query's series.",
     connection: Need::Always,
     uses_env: false,
-    outputs: &[("anomalies", "One for each incident: `at`, `value`, `expected`, its `table` and `series`, and whether it is `new`."),("series", "What was judged, for drawing."),],
+    outputs: &[("anomalies", "One for each incident: `at`, `value`, `expected`, its `table` and `series`, and whether it is `new`."),("series", "What was judged, for drawing."),("preview", "Present if those leave something out to fit the limit on outputs, and says what."),],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]

@@ -63,6 +63,10 @@ fn one_of<const N: usize>(settings: [(&str, bool); N]) -> Option<Broken> {
     }
 }
 
+fn some_memory(megabytes: Option<u32>) -> Option<Broken> {
+    (megabytes == Some(0)).then(|| Broken::new("memory_mb", "`memory_mb` must be at least 1"))
+}
+
 /// A heading in the list of job types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Group {

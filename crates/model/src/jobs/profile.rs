@@ -17,6 +17,13 @@ pub struct Settings {
     #[serde(default)]
     #[cfg_attr(feature = "server", schemars(title = "Tables", extend("x-kind" = "tables")))]
     pub tables: Vec<String>,
+    /// Megabytes for counting one table's values, 700 by default. Past them, some figures become estimates.
+    #[cfg_attr(feature = "server", schemars(title = "Memory, MB", extend("x-kind" = "integer")))]
+    pub memory_mb: Option<u32>,
 }
 
-impl super::Rules for Settings {}
+impl super::Rules for Settings {
+    fn broken_rules(&self) -> Vec<super::Broken> {
+        super::some_memory(self.memory_mb).into_iter().collect()
+    }
+}

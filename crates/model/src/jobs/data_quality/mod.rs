@@ -1,6 +1,9 @@
+mod fit;
+
+pub use fit::Tolerance;
 use serde_json::Value;
 
-use super::{About, Group, Need};
+use super::{About, Broken, Group, Need};
 
 pub const ABOUT: About = About {
     label: "Data Quality Rules",
@@ -8,7 +11,7 @@ pub const ABOUT: About = About {
     summary: "Checks a table against rules, in one scan.",
     connection: Need::Always,
     uses_env: false,
-    outputs: &[("passed", "How many rules passed."),("failed", "How many rules failed, warnings included."),("rules", "For each rule: `check`, `column`, `passed`, `checked_rows`, `failing_rows` and a `sample` of those."),],
+    outputs: &[("passed", "How many rules passed."),("failed", "How many rules failed, warnings included."),("rules", "For each rule: `check`, `column`, `passed`, `checked_rows`, `failing_rows` and a `sample` of those."),("preview", "Present if some samples are left out to fit the limit on outputs."),],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -21,6 +24,9 @@ pub struct Settings {
     /// What must hold. Only `not_null` fails on a null.
     #[cfg_attr(feature = "server", schemars(title = "Rules"))]
     pub rules: Vec<Rule>,
+    /// Megabytes for the values of `unique` and `references`, 200 by default. The rest go to temporary files.
+    #[cfg_attr(feature = "server", schemars(title = "Memory, MB", extend("x-kind" = "integer")))]
+    pub memory_mb: Option<u32>,
 }
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -166,4 +172,12 @@ pub enum Severity {
     Warning,
 }
 
-impl super::Rules for Settings {}
+impl super::Rules for Settings {
+    fn broken_rules(&self) -> Vec<Broken> {
+        let within = |(index, rule): (usize, &Rule)| {
+            let under = move |Broken { field, message }| Broken::new(format!("rules.{index}.{field}"), message);
+            rule.broken(true).into_iter().map(under)
+        };
+        self.rules.iter().enumerate().flat_map(within).chain(super::some_memory(self.memory_mb)).collect()
+    }
+}
