@@ -18,7 +18,7 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Tables", extend("x-kind" = "tables")))]
     pub tables: Vec<String>,
     /// Judges this series instead: a query that gives a time and a value.
-    #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-kind" = "sql")))]
+    #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-instead-of" = "tables", "x-kind" = "sql")))]
     pub query: Option<String>,
     /// How a point is judged by the points before it.
     #[serde(default)]

@@ -31,6 +31,8 @@ fn field(name: &str, property: &Value, required: bool) -> Field {
         label: text(&property["title"]),
         help: text(&property["description"]),
         only_for: list(&property["x-only-for"]).map(text).collect(),
+        instead_of: property["x-instead-of"].as_str().map(str::to_owned),
+        goes_with: property["x-goes-with"].as_str().map(str::to_owned),
         kind,
         required,
         choices,

@@ -103,6 +103,10 @@ pub struct Field {
     pub fields: Vec<Field>,
     /// If not empty, it applies only while the first setting of its group has one of these values.
     pub only_for: Vec<String>,
+    /// The setting of its group that it is an alternative to.
+    pub instead_of: Option<String>,
+    /// The alternative without which it has no use.
+    pub goes_with: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

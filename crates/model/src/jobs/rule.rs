@@ -17,11 +17,11 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-kind" = "sql")))]
     pub query: Option<String>,
     /// An API whose JSON answer holds the rows, in place of a query.
-    #[cfg_attr(feature = "server", schemars(title = "URL", extend("x-kind" = "line")))]
+    #[cfg_attr(feature = "server", schemars(title = "URL", extend("x-instead-of" = "query", "x-kind" = "line")))]
     pub url: Option<String>,
     /// Sent to that API.
     #[serde(default)]
-    #[cfg_attr(feature = "server", schemars(title = "Headers", extend("x-kind" = "texts")))]
+    #[cfg_attr(feature = "server", schemars(title = "Headers", extend("x-goes-with" = "url", "x-kind" = "texts")))]
     pub headers: crate::Env,
     /// Tests only the rows that are new or differ since the step's last run.
     #[serde(default)]
@@ -44,13 +44,13 @@ pub struct Action {
     #[cfg_attr(feature = "server", schemars(title = "Run a statement", extend("x-kind" = "sql")))]
     pub sql: Option<String>,
     /// A request to send.
-    #[cfg_attr(feature = "server", schemars(title = "Send a request"))]
+    #[cfg_attr(feature = "server", schemars(title = "Send a request", extend("x-instead-of" = "sql")))]
     pub http: Option<super::http::Settings>,
     /// Each match's message is a line of one notice.
-    #[cfg_attr(feature = "server", schemars(title = "Send an alert"))]
+    #[cfg_attr(feature = "server", schemars(title = "Send an alert", extend("x-instead-of" = "sql")))]
     pub alert: Option<super::alert::Settings>,
     /// A workflow to start. The step doesn't wait for it.
-    #[cfg_attr(feature = "server", schemars(title = "Start a workflow"))]
+    #[cfg_attr(feature = "server", schemars(title = "Start a workflow", extend("x-instead-of" = "sql")))]
     pub workflow: Option<super::workflow::Settings>,
 }
 

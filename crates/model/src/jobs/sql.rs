@@ -21,7 +21,7 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-kind" = "sql")))]
     pub query: Option<String>,
     /// A query from the library, in place of one of its own. Publishing pins its text.
-    #[cfg_attr(feature = "server", schemars(title = "Saved query", extend("x-kind" = "saved_query")))]
+    #[cfg_attr(feature = "server", schemars(title = "Saved query", extend("x-instead-of" = "query", "x-kind" = "saved_query")))]
     pub saved_query: Option<String>,
 }
 

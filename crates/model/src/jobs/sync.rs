@@ -19,7 +19,7 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Table", extend("x-kind" = "table")))]
     pub table: Option<String>,
     /// A query to copy the rows of, in place of a table.
-    #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-kind" = "sql")))]
+    #[cfg_attr(feature = "server", schemars(title = "Query", extend("x-instead-of" = "table", "x-kind" = "sql")))]
     pub query: Option<String>,
     /// Where the rows go. A missing table is created.
     #[cfg_attr(feature = "server", schemars(title = "To"))]

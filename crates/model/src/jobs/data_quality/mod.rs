@@ -41,7 +41,7 @@ pub struct Rule {
     pub column: Option<String>,
     /// For `unique`, columns that are unique together; for `columns`, those that the table must have.
     #[serde(default)]
-    #[cfg_attr(feature = "server", schemars(title = "Columns", extend("x-kind" = "columns", "x-only-for" = ["unique", "columns"])))]
+    #[cfg_attr(feature = "server", schemars(title = "Columns", extend("x-instead-of" = "column", "x-kind" = "columns", "x-only-for" = ["unique", "columns"])))]
     pub columns: Vec<String>,
     /// The least that is allowed.
     #[cfg_attr(feature = "server", schemars(title = "At least", extend("x-kind" = "value", "x-only-for" = ["between", "length", "row_count", "mean", "sum"])))]
