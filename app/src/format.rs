@@ -15,6 +15,50 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// A measured value, with as many decimals as are worth reading.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if !value.is_finite() || size >= 1e15 || (size < 1e-4 && size > 0.0) {
+        return format!("{value:.3e}");
+    }
+    let decimals = [1_000.0, 100.0, 1.0, 0.1, 0.01, 0.001].iter().take_while(|&&bound| size < bound).count();
+    let digits = format!("{size:.decimals$}");
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let (sign, fraction) = (if value < 0.0 { "-" } else { "" }, fraction.trim_end_matches('0'));
+    format!("{sign}{}.{fraction}", grouped(whole.parse().unwrap_or(0))).trim_end_matches('.').to_owned()
+}
+
+/// A value on an axis: `20k` or `1.5M`, if all its `ticks` stay distinct that way.
+pub fn compact(value: f64, ticks: &[f64]) -> String {
+    let step = ticks.get(1).map_or(0.0, |second| second - ticks[0]);
+    match [(1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| step >= *unit) {
+        Some((unit, letter)) if value != 0.0 && value.abs() < 1e15 => number(value / unit) + letter,
+        _ => number(value),
+    }
+}
+
+/// Never `0%` or `100%` unless it is exactly that.
+pub fn share(part: u64, whole: u64) -> String {
+    match 100.0 * part as f64 / whole as f64 {
+        _ if part == 0 => "0%".to_owned(),
+        _ if part >= whole => "100%".to_owned(),
+        ..0.1 => "<0.1%".to_owned(),
+        99.9.. => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+pub fn bytes(size: u64) -> String {
+    match [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(unit, _)| size as f64 >= *unit) {
+        Some((unit, name)) => format!("{} {name}", number((size as f64 / unit * 10.0).round() / 10.0)),
+        None => count(size, "byte"),
+    }
+}
+
+pub fn clipped(text: &str, most_chars: usize) -> String {
+    text.char_indices().nth(most_chars).map_or(text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
+}
+
 /// The API words its messages to follow `error: ` on a terminal. A page shows them alone.
 pub fn sentence(message: &str) -> String {
     let mut letters = message.chars();
@@ -63,6 +107,13 @@ mod tests {
     #[test]
     fn counts_are_grouped_and_plural() {
         assert_eq!([1, 0, 1_002_003].map(|rows| count(rows, "row")), ["1 row", "0 rows", "1,002,003 rows"]);
+    }
+
+    #[test]
+    fn measures_are_rounded_for_reading() {
+        let shown = [0.0, 393_599.21, -12.5, 0.99, 0.012_345, 100.0, 2e20].map(number);
+        assert_eq!(shown, ["0", "393,599", "-12.5", "0.99", "0.0123", "100", "2.000e20"]);
+        assert_eq!([0, 1, 977, 3_502, 3_503].map(|it| share(it, 3_503)), ["0%", "<0.1%", "27.9%", ">99.9%", "100%"]);
     }
 
     #[test]

@@ -12,6 +12,7 @@
 mod browser;
 mod components;
 mod document;
+mod findings;
 mod format;
 mod grid;
 mod pages;

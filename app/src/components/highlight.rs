@@ -6,6 +6,10 @@ use jobgrid_model::jobs::FieldKind;
 pub enum Language {
     /// Prose that may hold templates.
     Text,
+    /// Code, such as an address, that may hold templates.
+    Template,
+    /// Code that is taken as it is written.
+    Verbatim,
     Sql,
     Shell,
     /// A condition, written without braces.
@@ -22,6 +26,9 @@ impl Language {
         match kind {
             FieldKind::Sql => Self::Sql,
             FieldKind::Command => Self::Shell,
+            FieldKind::Line | FieldKind::Json => Self::Template,
+            FieldKind::Code => Self::Verbatim,
+            FieldKind::Expression => Self::Expression,
             _ => Self::Text,
         }
     }
@@ -29,9 +36,9 @@ impl Language {
     /// How a value such as `params.top` is written in this language.
     pub(super) fn reference(self, value: &str) -> String {
         match self {
-            Self::Text | Self::Sql => format!("{{{{ {value} }}}}"),
+            Self::Text | Self::Template | Self::Sql => format!("{{{{ {value} }}}}"),
             Self::Shell => format!("\"${value}\""),
-            Self::Expression => value.to_owned(),
+            Self::Expression | Self::Verbatim => value.to_owned(),
         }
     }
 
@@ -55,7 +62,7 @@ impl Language {
         let through = |end: &str| code[1..].find(end).map_or(code.len(), |at| 1 + at + end.len());
         let word = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
         match (self, first) {
-            (Self::Text | Self::Sql, '{') if code.starts_with("{{") => ("value", through("}}")),
+            (Self::Text | Self::Template | Self::Sql, '{') if code.starts_with("{{") => ("value", through("}}")),
             (Self::Sql, '-') if code.starts_with("--") => ("comment", through("\n")),
             (Self::Sql, '/') if code.starts_with("/*") => ("comment", through("*/")),
             (Self::Shell, '#') if code.starts_with("# ") => ("comment", through("\n")),

@@ -1,5 +1,5 @@
-use icondata_lu::{LuBell, LuDatabase, LuTerminal, LuWorkflow};
-use jobgrid_model::JobType;
+use icondata_lu::*;
+use jobgrid_model::{JobType, jobs::Group};
 use leptos::prelude::*;
 
 /// A Lucide icon. It is decoration: words beside it, or a label on its button, carry the meaning.
@@ -31,11 +31,29 @@ pub fn IconButton(
 
 #[component]
 pub fn JobIcon(job_type: JobType) -> impl IntoView {
-    let (icon, class) = match job_type {
-        JobType::Sql => (LuDatabase, "job-icon blue"),
-        JobType::Workflow => (LuWorkflow, "job-icon violet"),
-        JobType::Script => (LuTerminal, "job-icon teal"),
-        JobType::Alert => (LuBell, "job-icon orange"),
+    let icon = match job_type {
+        JobType::CrawlerConnector => LuPlug,
+        JobType::Sql => LuDatabase,
+        JobType::Crawler => LuGlobe,
+        JobType::Sync => LuArrowLeftRight,
+        JobType::Profile => LuChartColumn,
+        JobType::ProfileUnprofiled => LuScanSearch,
+        JobType::Rule => LuSplit,
+        JobType::AnomalyDetection => LuActivity,
+        JobType::DataQuality => LuShieldCheck,
+        JobType::CrawlPermissions => LuUsers,
+        JobType::Workflow => LuWorkflow,
+        JobType::Script => LuTerminal,
+        JobType::Alert => LuBell,
+        JobType::ProcessQueries => LuGitBranch,
+        JobType::Http => LuSend,
+    };
+    let class = match job_type.about().group {
+        Group::DataAcquisition => "job-icon blue",
+        Group::DataProcessing => "job-icon violet",
+        Group::DataQuality => "job-icon teal",
+        Group::UserManagement => "job-icon orange",
+        Group::Other => "job-icon quiet",
     };
     view! { <span class=class><Icon icon /></span> }
 }

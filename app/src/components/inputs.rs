@@ -44,7 +44,7 @@ pub fn SearchBox(#[prop(into)] value: Bound<String>, label: &'static str) -> imp
 #[component]
 pub fn Checkbox(
     #[prop(into)] checked: Bound<bool>,
-    label: &'static str,
+    #[prop(into)] label: String,
     #[prop(optional)] help: Option<&'static str>,
 ) -> impl IntoView {
     view! {

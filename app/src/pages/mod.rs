@@ -2,9 +2,11 @@
 
 mod account;
 mod admin;
+mod catalog;
 mod designer;
 mod executions;
 mod inbox;
+mod library;
 mod problem;
 mod run;
 mod sign_in;
@@ -27,6 +29,9 @@ pub enum Page {
     History(executions::HistoryData),
     Executions(Listed<RunFilter, Run>),
     Run(Box<run::Data>),
+    Catalog(catalog::Data),
+    Table(Box<CatalogTable>),
+    Library(library::Data),
     Inbox(Listed<InboxFilter, Notice>),
     Account(Vec<Token>),
     Users(Vec<User>),
@@ -48,6 +53,12 @@ impl Page {
             Some(Route::History(name, filter)) => Self::History(executions::load_history(client, name, filter).await?),
             Some(Route::Executions(filter)) => Self::Executions(executions::load(client, filter).await?),
             Some(Route::Run { id, step }) => Self::Run(run::load(client, id, step).await?.into()),
+            Some(Route::Catalog(filter)) => Self::Catalog(catalog::load(client, filter).await?),
+            Some(Route::Table { connection, name }) => {
+                Self::Table(client.catalog_table(&connection, &name).await?.into())
+            }
+            Some(Route::Library) => Self::Library(library::Data::queries(client).await?),
+            Some(Route::Bundles) => Self::Library(library::Data::bundles(client).await?),
             Some(Route::Inbox(filter)) => Self::Inbox(Listed { list: client.inbox(&filter, &first).await?, filter }),
             Some(Route::Account) => Self::Account(client.tokens().await?),
             Some(Route::Users | Route::Connections | Route::Secrets) if user.role < Role::Admin => {
@@ -69,6 +80,9 @@ impl Page {
             Self::History(_) => "History".into(),
             Self::Executions(_) => "Executions".into(),
             Self::Run(data) => data.title(),
+            Self::Catalog(_) => "Catalog".into(),
+            Self::Table(table) => format!("{} · {}", table.entry.name, table.entry.connection),
+            Self::Library(data) => data.title().into(),
             Self::Inbox(_) => "Inbox".into(),
             Self::Account(_) => "Account".into(),
             Self::Users(_) => "Users".into(),
@@ -88,6 +102,9 @@ impl Page {
             Self::History(data) => executions::history_page(data),
             Self::Executions(first) => executions::page(first),
             Self::Run(data) => run::page(*data),
+            Self::Catalog(data) => catalog::page(data),
+            Self::Table(table) => catalog::table_page(*table),
+            Self::Library(data) => library::page(data),
             Self::Inbox(first) => inbox::page(first),
             Self::Account(tokens) => account::page(tokens),
             Self::Users(users) => admin::users_page(users),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use jobgrid_model::{
     RunId,
-    api::{HistoryFilter, InboxFilter, RunFilter, WorkflowFilter, encoded},
+    api::{CatalogFilter, HistoryFilter, InboxFilter, RunFilter, WorkflowFilter, encoded},
 };
 use percent_encoding::percent_decode_str;
 use serde::{Serialize, de::DeserializeOwned};
@@ -29,6 +29,13 @@ pub enum Route {
         id: RunId,
         step: Option<String>,
     },
+    Catalog(CatalogFilter),
+    Table {
+        connection: String,
+        name: String,
+    },
+    Library,
+    Bundles,
     Inbox(InboxFilter),
     Account,
     Users,
@@ -51,6 +58,14 @@ impl Route {
 
     pub fn run(id: RunId) -> Self {
         Self::Run { id, step: None }
+    }
+
+    pub fn catalog(connection: Option<String>) -> Self {
+        Self::Catalog(CatalogFilter { connection, search: None })
+    }
+
+    pub fn table(connection: &str, name: &str) -> Self {
+        Self::Table { connection: connection.to_owned(), name: name.to_owned() }
     }
 
     /// Reads a path and its query.
@@ -77,6 +92,11 @@ impl Route {
             }
             ["executions"] => Self::Executions(read(query)),
             ["runs", id] => Self::Run { id: id.parse().ok()?, step: parameter("step") },
+            ["catalog"] => Self::Catalog(read(query)),
+            ["catalog", connection] => Self::catalog(Some(connection.to_owned())),
+            ["catalog", connection, name] => Self::table(connection, name),
+            ["library"] => Self::Library,
+            ["library", "bundles"] => Self::Bundles,
             ["inbox"] => Self::Inbox(read(query)),
             ["account"] => Self::Account,
             ["admin", "users"] => Self::Users,
@@ -105,6 +125,10 @@ impl fmt::Display for Route {
                 write!(f, "/executions{}", query(&RunFilter { workflow: None, ..filter.clone() }))
             }
             Self::Run { id, step } => write!(f, "/runs/{id}{}", query(&[("step", step)])),
+            Self::Catalog(filter) => write!(f, "/catalog{}", query(filter)),
+            Self::Table { connection, name } => write!(f, "/catalog/{}/{}", encoded(connection), encoded(name)),
+            Self::Library => f.write_str("/library"),
+            Self::Bundles => f.write_str("/library/bundles"),
             Self::Inbox(filter) => write!(f, "/inbox{}", query(filter)),
             Self::Account => f.write_str("/account"),
             Self::Users => f.write_str("/admin/users"),
@@ -134,6 +158,7 @@ mod tests {
     fn any_name_survives_its_address() {
         for name in ["a/b 100% é?", "%2F", "history", "a+b#c&d"] {
             let filter = RunFilter { workflow: Some(name.into()), status: Some(Status::Error), ..RunFilter::default() };
+            assert_eq!(Route::parse(&Route::table(name, name).to_string()), Some(Route::table(name, name)));
             let designer = Route::Designer(name.into());
             let step = Route::Run { id: RunId(7), step: Some(name.into()) };
             for route in [Route::SignIn { next: Box::new(designer.clone()) }, designer, Route::Executions(filter), step]

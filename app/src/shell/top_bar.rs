@@ -24,6 +24,8 @@ pub fn TopBar() -> impl IntoView {
         matches!(route, Route::Workflows(_) | Route::NewWorkflow | Route::Designer(_) | Route::History(..))
     });
     let in_executions = current(|route| matches!(route, Route::Executions(_) | Route::Run { .. }));
+    let in_catalog = current(|route| matches!(route, Route::Catalog(_) | Route::Table { .. }));
+    let in_library = current(|route| matches!(route, Route::Library | Route::Bundles));
     let in_admin = current(|route| matches!(route, Route::Users | Route::Connections | Route::Secrets));
     let in_inbox = current(|route| matches!(route, Route::Inbox(_)));
     let role = move || session.user.get().map(|user| user.role);
@@ -44,6 +46,10 @@ pub fn TopBar() -> impl IntoView {
             <nav aria-label="Main">
                 <a href=Route::workflows().to_string() aria-current=in_workflows>"Workflows"</a>
                 <a href=Route::executions(None).to_string() aria-current=in_executions>"Executions"</a>
+                <Show when=move || { role() >= Some(Role::Author) }>
+                    <a href=Route::catalog(None).to_string() aria-current=in_catalog>"Catalog"</a>
+                    <a href=Route::Library.to_string() aria-current=in_library>"Library"</a>
+                </Show>
                 <Show when=move || role() == Some(Role::Admin)>
                     <a href=Route::Connections.to_string() aria-current=in_admin>"Admin"</a>
                 </Show>

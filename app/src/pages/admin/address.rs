@@ -19,9 +19,9 @@ impl Address {
     pub fn url(&self) -> String {
         match self.kind {
             None => self.pasted.trim().to_owned(),
-            Some(ConnectionKind::Sqlite) => {
+            Some(kind @ (ConnectionKind::Sqlite | ConnectionKind::File)) => {
                 let segments: Vec<_> = self.path.trim().split('/').map(|part| encoded(part).to_string()).collect();
-                format!("sqlite://{}", segments.join("/"))
+                format!("{kind}://{}", segments.join("/"))
             }
             Some(kind) => {
                 let credentials = match (self.user.trim(), self.password.as_str()) {

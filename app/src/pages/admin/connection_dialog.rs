@@ -103,7 +103,7 @@ fn AddressFields(address: Bound<Address>) -> impl IntoView {
         None => view! {
             <Field
                 label="URL"
-                help="`postgres://…`, `mysql://…` or `sqlite://PATH`, with any options such as `?sslmode=require`."
+                help="`postgres://…`, `mysql://…`, `sqlite://PATH` or `file://PATH`, with any options."
             >
                 <TextInput value=part!(address.pasted) required=true />
             </Field>
@@ -112,6 +112,15 @@ fn AddressFields(address: Bound<Address>) -> impl IntoView {
         Some(ConnectionKind::Sqlite) => view! {
             <Field label="File" help="Its path on the machine that runs Jobgrid.">
                 <TextInput value=part!(address.path) placeholder="/data/shop.sqlite" required=true />
+            </Field>
+        }
+        .into_any(),
+        Some(ConnectionKind::File) => view! {
+            <Field
+                label="File or folder"
+                help="Its path on the machine that runs Jobgrid. Each CSV, TSV, JSON or Excel file is a table."
+            >
+                <TextInput value=part!(address.path) placeholder="/data/exports" required=true />
             </Field>
         }
         .into_any(),

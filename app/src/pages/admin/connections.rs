@@ -1,12 +1,12 @@
-use icondata_lu::{LuDatabase, LuPencil, LuTrash2};
+use icondata_lu::{LuDatabase, LuPencil, LuTrash2, LuUpload};
 use jobgrid_client::Client;
 use jobgrid_model::api::{Connection, ConnectionTest};
 use leptos::prelude::*;
 
-use super::{AdminPage, connection_dialog::ConnectionDialog};
+use super::{AdminPage, connection_dialog::ConnectionDialog, uploads::UploadsDialog};
 use crate::{
     browser::{Reload, Task},
-    components::{Collection, EmptyState, IconButton, Table, Time, rows},
+    components::{Collection, EmptyState, Icon, IconButton, Table, Time, rows},
     shell::{Questions, Toasts},
 };
 
@@ -22,30 +22,46 @@ pub fn connections_page(connections: Vec<Connection>) -> AnyView {
         };
         view! { <ConnectionDialog saved on_saved on_close=move || editing.set(None) /> }
     };
+    // Likewise the connection whose files are shown.
+    let uploading = RwSignal::new(None::<Option<String>>);
+    let on_files = Callback::new(move |name| uploading.set(Some(name)));
+    let on_close = Callback::new(move |()| uploading.set(None));
+    let upload = view! {
+        <button class="button" on:click=move |_| on_files.run(None)><Icon icon=LuUpload />"Upload files"</button>
+    };
     let empty = || {
-        let text = "Add a SQLite, PostgreSQL or MySQL database, and SQL steps can run on it.";
+        let text = "Add a SQLite, PostgreSQL or MySQL database, or upload data files, and steps can work on them.";
         view! { <EmptyState icon=LuDatabase title="No connections yet" text /> }
     };
     view! {
         <AdminPage
             title="Connections"
-            about="The databases that steps run on. Addresses and passwords are encrypted, and never shown again."
+            about="The data that steps work on. Addresses and passwords are encrypted, and never shown again."
             add_label="Add connection"
             on_add=move || editing.set(Some(None))
+            others=upload.into_any()
         >
             <Show when=move || !items.read().is_empty() fallback=empty>
                 <Table headings=&["Name", "Kind", "Description", "#Steps at once", "Updated", ""]>
-                    {rows(items, move |connection| view! { <ConnectionRow connection reload on_edit /> })}
+                    {rows(items, move |connection| view! { <ConnectionRow connection reload on_edit on_files /> })}
                 </Table>
             </Show>
             {move || editing.get().map(dialog)}
+            {move || uploading.get().map(|connection| view! {
+                <UploadsDialog connection connections=reload on_close />
+            })}
         </AdminPage>
     }
     .into_any()
 }
 
 #[component]
-fn ConnectionRow(connection: Connection, reload: Reload, on_edit: Callback<Connection>) -> impl IntoView {
+fn ConnectionRow(
+    connection: Connection,
+    reload: Reload,
+    on_edit: Callback<Connection>,
+    on_files: Callback<Option<String>>,
+) -> impl IntoView {
     let (questions, toasts) = (expect_context::<Questions>(), expect_context::<Toasts>());
     let name = StoredValue::new(connection.name.clone());
     let details = connection.details.clone()?;
@@ -58,17 +74,25 @@ fn ConnectionRow(connection: Connection, reload: Reload, on_edit: Callback<Conne
         });
     };
     let delete = move || {
-        let consequence = "Steps that use it will fail. The database itself is not touched.";
+        let consequence = match details.holds_uploads {
+            true => "Steps that use it will fail. Its uploaded files and its catalog entries are deleted too.",
+            false => {
+                "Steps that use it will fail, and its catalog entries are deleted. The data itself is not touched."
+            }
+        };
         questions.delete(deleting, name.get_value(), consequence, reload, Client::delete_connection);
     };
     Some(view! {
         <tr>
             <th scope="row">{name.get_value()}</th>
-            <td>{details.kind.label()}</td>
+            <td>{if details.holds_uploads { "Uploaded files" } else { details.kind.label() }}</td>
             <td class="quiet wraps">{details.description}</td>
             <td class="number">{details.max_steps}</td>
             <td class="quiet"><Time at=details.updated_at /></td>
             <td class="row-actions">
+                {details.holds_uploads.then(|| view! {
+                    <button class="button small" on:click=move |_| on_files.run(Some(name.get_value()))>"Files"</button>
+                })}
                 <button class="button small" class:busy=testing.busy on:click=test>"Test"</button>
                 <IconButton icon=LuPencil label="Edit" on_click=move || on_edit.run(connection.clone()) />
                 <IconButton icon=LuTrash2 label="Delete" on_click=delete />

@@ -4,6 +4,7 @@ mod address;
 mod connection_dialog;
 mod connections;
 mod secrets;
+mod uploads;
 mod users;
 
 pub use connections::connections_page;
@@ -23,6 +24,9 @@ fn AdminPage(
     about: &'static str,
     add_label: &'static str,
     #[prop(into)] on_add: Callback<()>,
+    /// Buttons to put before the one that adds.
+    #[prop(optional)]
+    others: Option<AnyView>,
     children: Children,
 ) -> impl IntoView {
     let pages = vec![("Connections", Route::Connections), ("Secrets", Route::Secrets), ("Users", Route::Users)];
@@ -30,6 +34,7 @@ fn AdminPage(
         <SubNav title="Admin" pages current=title />
         <main class="page">
             <PageHeader title about>
+                {others}
                 <button class="button primary" on:click=move |_| on_add.run(())><Icon icon=LuPlus />{add_label}</button>
             </PageHeader>
             {children()}

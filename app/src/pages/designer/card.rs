@@ -2,7 +2,7 @@ use icondata_lu::{LuCircleAlert, LuGitBranch, LuRepeat};
 use jobgrid_model::{Step, When};
 use leptos::{ev, prelude::*};
 
-use super::{describe_when, drag::Drag, editor::Editor, landing::Source};
+use super::{describe_when, drag::Drag, editor::Editor, landing::Source, subtitle::subtitle};
 use crate::{
     components::{Icon, JobIcon},
     format,
@@ -31,9 +31,8 @@ pub fn StepCard(editor: Editor, drag: Drag, position: usize) -> impl IntoView {
             </span>
         }
         .into_any(),
-        None => {
-            view! { <span class="card-line"><span class="truncate">{step.value.with(summary)}</span></span> }.into_any()
-        }
+        None => view! { <span class="card-line"><span class="truncate">{step.value.with(subtitle)}</span></span> }
+            .into_any(),
     };
     let marks = Memo::new(move |_| step.value.with(marks));
     let marks = move || {
@@ -63,16 +62,6 @@ pub fn StepCard(editor: Editor, drag: Drag, position: usize) -> impl IntoView {
             ></span>
         })}
     }
-}
-
-/// The step's description, or else the start of its first setting.
-fn summary(step: &Step) -> String {
-    if !step.description.is_empty() {
-        return step.description.clone();
-    }
-    let setting = step.with.values().find_map(|value| value.as_str()).unwrap_or(step.job_type.about().label);
-    let start: String = setting.trim().chars().take(60).collect();
-    step.connection.as_ref().map_or(start.clone(), |connection| format!("{connection} · {start}"))
 }
 
 /// What makes the step run otherwise than once, in its turn.

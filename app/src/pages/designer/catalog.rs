@@ -3,7 +3,7 @@
 use jobgrid_client::{Client, Result};
 use jobgrid_model::{
     JobType, Role,
-    api::{Connection, JobTypeForm, Person, User},
+    api::{Connection, JobTypeForm, Person, SavedQuery, User},
     jobs::Field,
 };
 use serde::{Deserialize, Serialize};
@@ -18,17 +18,27 @@ pub struct Catalog {
     pub workflows: Vec<String>,
     /// Only admins are told their names.
     pub secrets: Vec<String>,
+    /// Viewers are not shown the library.
+    pub queries: Vec<SavedQuery>,
+    pub bundles: Vec<String>,
 }
 
 impl Catalog {
     pub async fn load(client: &Client, user: &User) -> Result<Self> {
         let secrets = async { if user.role == Role::Admin { client.secrets().await } else { Ok(Vec::new()) } };
-        let (forms, people, connections, workflows, secrets) = futures::try_join!(
+        let library = async {
+            match user.role >= Role::Author {
+                true => futures::try_join!(client.saved_queries(), client.bundles()),
+                false => Ok(Default::default()),
+            }
+        };
+        let (forms, people, connections, workflows, secrets, (queries, bundles)) = futures::try_join!(
             client.job_types(),
             client.people(),
             client.connections(),
             client.all_workflows(),
-            secrets
+            secrets,
+            library
         )?;
         let mut workflows: Vec<String> = workflows.into_iter().map(|workflow| workflow.name).collect();
         workflows.sort_unstable();
@@ -37,6 +47,8 @@ impl Catalog {
             people,
             connections,
             workflows,
+            queries,
+            bundles: bundles.into_iter().map(|bundle| bundle.name).collect(),
             secrets: secrets.into_iter().map(|secret| secret.name).collect(),
         })
     }

@@ -1,6 +1,6 @@
 //! The workflow on screen, and the one way to change it.
 
-use jobgrid_model::{Cell, JobType, Problem, Step, Workflow, api::WorkflowDetail, limits};
+use jobgrid_model::{Cell, JobType, Problem, Step, Workflow, api::WorkflowDetail, jobs::Need, limits};
 use leptos::prelude::*;
 
 use super::{
@@ -117,7 +117,7 @@ impl Editor {
         let connections = self.catalog.read_value().connections();
         let position = self.arrange(|workflow| {
             let position = edits::add(workflow, job_type, place);
-            if let ([only], true) = (&connections[..], job_type.about().uses_connection) {
+            if let ([only], true) = (&connections[..], job_type.about().connection == Need::Always) {
                 workflow.steps[position].connection = Some(only.name.clone());
             }
             position

@@ -15,11 +15,12 @@ mod palette;
 mod panel;
 mod references;
 mod status_bar;
+mod subtitle;
 
 use jobgrid_client::{Client, Result};
 use jobgrid_model::api::{User, WorkflowDetail};
 use leptos::prelude::*;
-pub use panel::describe_when;
+pub use panel::{Gist, as_list, describe_when};
 use serde::{Deserialize, Serialize};
 
 use self::{

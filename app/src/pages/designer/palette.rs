@@ -18,12 +18,12 @@ pub fn Palette(editor: Editor, drag: Drag) -> impl IntoView {
         view! {
             <button
                 class="job-type"
-                title=job_type.about().summary
+                title=format!("{}\n{}", job_type.about().label, job_type.about().summary)
                 on:pointerdown=move |event| drag.press(Source::JobType(job_type), &event)
                 on:click=add
             >
                 <JobIcon job_type />
-                {job_type.about().label}
+                <span class="truncate">{job_type.about().label}</span>
             </button>
         }
     };

@@ -2,7 +2,7 @@ use jobgrid_model::api::StepRun;
 use leptos::prelude::*;
 
 use super::Watched;
-use crate::components::{Elapsed, JobIcon, StatusLabel};
+use crate::components::{Elapsed, Icon, JobIcon, StatusLabel, status_icon};
 
 #[component]
 pub(super) fn RunCard(watched: Watched, position: usize) -> impl IntoView {
@@ -10,7 +10,15 @@ pub(super) fn RunCard(watched: Watched, position: usize) -> impl IntoView {
     let StepRun { id, job_type, .. } = step.get_untracked()?;
     let state = move |step: StepRun| {
         view! {
-            <StatusLabel status=step.status />
+            {match step.progress {
+                Some(progress) => view! {
+                    <span class="status progress" data-status=step.status.to_string() title=progress.clone()>
+                        <Icon icon=status_icon(step.status) /><span class="truncate">{progress.clone()}</span>
+                    </span>
+                }
+                .into_any(),
+                None => view! { <StatusLabel status=step.status /> }.into_any(),
+            }}
             {step.started_at.map(|from| view! { <Elapsed from to=step.ended_at /> })}
         }
     };

@@ -3,6 +3,7 @@
 mod card;
 mod header;
 mod log;
+mod outputs;
 mod panel;
 mod result;
 mod settings;

@@ -1,6 +1,9 @@
 //! A step's settings in the version that ran.
 
-use jobgrid_model::{Values, When, jobs::Field};
+use jobgrid_model::{
+    Values, When,
+    jobs::{Field, FieldKind},
+};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -8,7 +11,7 @@ use super::{Watched, result::named_values};
 use crate::{
     components::{Code, Language},
     format,
-    pages::designer::describe_when,
+    pages::designer::{Gist, as_list, describe_when},
 };
 
 #[component]
@@ -18,7 +21,13 @@ pub(super) fn StepSettings(watched: Watched, position: usize) -> impl IntoView {
     let forms = watched.forms.read_value();
     let fields = forms.iter().filter(|form| form.job_type == step.job_type).flat_map(|form| &form.fields);
     let setting = |field: &Field| {
-        let code = format::value(step.with.get(&field.name)?);
+        let value = step.with.get(&field.name)?;
+        let code = match field.kind {
+            FieldKind::Groups => {
+                as_list(value).iter().map(|item| Gist::of(item, &field.fields).line() + "\n").collect()
+            }
+            _ => format::value(value),
+        };
         Some(section(field.label.clone(), view! { <Code language=Language::of(field.kind) code /> }.into_any()))
     };
     let settings = fields.filter_map(setting).collect_view();

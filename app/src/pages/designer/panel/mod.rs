@@ -1,5 +1,6 @@
 //! The form beside the grid: the selected step's, or else the workflow's.
 
+mod form;
 mod insertions;
 mod numbers;
 mod settings;
@@ -7,6 +8,7 @@ mod values;
 mod when;
 mod workflow;
 
+pub use form::{Gist, as_list};
 use icondata_lu::{LuTrash2, LuX};
 use jobgrid_model::Problem;
 use leptos::prelude::*;

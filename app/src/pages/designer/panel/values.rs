@@ -55,9 +55,16 @@ fn EnvField(editor: Editor, position: Option<usize>, env: Bound<Env>, help: &'st
 
 #[component]
 pub fn ValuesEditor(values: Bound<Values>, noun: &'static str, insertions: Option<Insertions>) -> impl IntoView {
-    let entries = values
-        .map(|values| values.clone().into_iter().collect(), |values, to: Vec<Entry>| *values = Values::from_iter(to));
-    entry_list(entries, Shape::NamedValues, noun, insertions)
+    entry_list(entries_of(values), Shape::NamedValues, noun, insertions)
+}
+
+/// For values that are all text.
+pub fn texts_editor(values: Bound<Values>, noun: &'static str, insertions: Option<Insertions>) -> AnyView {
+    entry_list(entries_of(values), Shape::NamedTexts, noun, insertions)
+}
+
+fn entries_of(values: Bound<Values>) -> Bound<Vec<Entry>> {
+    values.map(|values| values.clone().into_iter().collect(), |values, to| *values = Values::from_iter(to))
 }
 
 type Entry = (String, Value);
