@@ -9,6 +9,8 @@ pub const OUTPUT_BYTES: usize = 1_000_000;
 pub const PREVIEW_ROWS: usize = 1_000;
 pub const BUNDLE_BYTES: u64 = 200_000_000;
 pub const UNPACKED_BUNDLE_BYTES: u64 = 1_000_000_000;
+/// The files, folders and links in a code bundle.
+pub const BUNDLE_ENTRIES: usize = 100_000;
 pub const UPLOAD_BYTES: u64 = 1_000_000_000;
 /// How many runs can follow from one another through Rule steps.
 pub const CHAIN: u32 = 10;

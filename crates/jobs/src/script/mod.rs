@@ -18,8 +18,9 @@ use futures::{FutureExt, future::FusedFuture};
 use jobgrid_model::{Values, jobs::script::Settings};
 use launch::Launched;
 use tokio::{io::AsyncReadExt, net::unix::pipe, time::timeout};
+pub(crate) use workspace::OUTPUT_FILE;
 
-use crate::{Job, log::Log, outcome::Failure};
+use crate::{Job, bundle, log::Log, outcome::Failure};
 
 /// How long output may trail a command, as it does through `exec > >(tee file)`.
 const TRAILING_OUTPUT: Duration = Duration::from_millis(250);
@@ -34,7 +35,10 @@ pub(crate) async fn run(
         return Err(Failure::Stopped);
     }
     workspace::create(&job.workspace)?;
-    let ended = supervise(&settings.command, job, log).await;
+    let ended = match unpack_bundle(&settings.command, job).await {
+        Ok(()) => supervise(&settings.command, job, log).await,
+        Err(failure) => Err(failure),
+    };
     let written = workspace::take_outputs(&job.workspace).await;
     let status = ended?;
     // As the shell reports a signal.
@@ -57,6 +61,16 @@ pub async fn end_leftovers(workspaces: &Path) {
         Family::under(workspaces).end().await;
         blocking(move || folders.iter().for_each(|folder| workspace::remove(folder))).await;
     }
+}
+
+async fn unpack_bundle(command: &str, job: &Job) -> Result<(), Failure> {
+    let Some(zip) = job.bundle.clone() else { return Ok(()) };
+    let (folder, command, stop) = (job.workspace.clone(), command.to_owned(), job.stop.clone());
+    let unpacked = blocking(move || bundle::unpack(&zip, &folder, &command, &stop)).await;
+    if job.stop.is_cancelled() {
+        return Err(Failure::Stopped);
+    }
+    Ok(unpacked.map_err(|reason| format!("the code bundle can't be unpacked: {reason}"))?)
 }
 
 async fn supervise(command: &str, job: &Job, log: &mut Log<'_>) -> Result<ExitStatus, Failure> {

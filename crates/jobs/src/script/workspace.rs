@@ -11,10 +11,11 @@ use jobgrid_model::{Values, limits::OUTPUT_BYTES};
 
 use crate::outcome::outputs_too_large;
 
+pub(crate) const OUTPUT_FILE: &str = ".jobgrid-output";
 pub(super) const OUTPUT_VARIABLE: &str = "JOBGRID_OUTPUT";
 
 pub(super) fn output_file(workspace: &Path) -> PathBuf {
-    workspace.join(".jobgrid-output")
+    workspace.join(OUTPUT_FILE)
 }
 
 pub(super) fn create(workspace: &Path) -> Result<(), String> {
