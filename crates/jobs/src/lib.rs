@@ -10,6 +10,7 @@ mod crawler;
 mod crawler_connector;
 mod data_quality;
 mod database;
+mod files;
 mod http;
 mod log;
 mod mask;

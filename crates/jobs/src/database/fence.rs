@@ -1,4 +1,4 @@
-//! Keeps SQLite connections away from Jobgrid's own files.
+//! Keeps connections away from Jobgrid's own files.
 
 use std::{
     fs,
@@ -16,8 +16,15 @@ pub struct Fence {
 }
 
 impl Fence {
+    pub(crate) fn check(&self, path: &Path) -> Result<(), String> {
+        if self.forbids(path) {
+            return Err("this file is Jobgrid's own, and no connection may open it; use another".to_owned());
+        }
+        Ok(())
+    }
+
     /// Nothing is opened here: closing a file would drop the locks that the store holds on it.
-    pub(super) fn forbids(&self, path: &Path) -> bool {
+    pub(crate) fn forbids(&self, path: &Path) -> bool {
         let identity = |path: &Path| fs::metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()));
         let resolved = resolve(path);
         let found = identity(&resolved);

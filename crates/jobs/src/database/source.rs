@@ -1,6 +1,6 @@
 //! A connection's URL, checked and ready to open.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 use jobgrid_model::api::ConnectionKind;
 use sqlx::{mysql::MySqlConnectOptions, postgres::PgConnectOptions};
@@ -12,6 +12,7 @@ use super::{
     sqlite,
     tables::{Backend, DatabaseTables},
 };
+use crate::files::Location;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -20,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 #[error("{0}")]
 pub struct SourceError(String);
 
-/// A database that steps can run on.
+/// A database, or files, that steps can run on.
 #[derive(Clone)]
 pub struct Source {
     target: Arc<Target>,
@@ -31,6 +32,7 @@ enum Target {
     Sqlite(sqlite::File),
     Postgres(PgConnectOptions),
     Mysql(MySqlConnectOptions),
+    Files(Location),
 }
 
 impl Source {
@@ -40,11 +42,21 @@ impl Source {
         Ok(Self { target: Arc::new(target), passwords })
     }
 
+    pub(crate) fn of_sqlite_file(path: &Path, is_read_only: bool, fence: &Fence) -> Self {
+        let file = sqlite::File::at(path.to_owned(), is_read_only, fence);
+        Self { target: Arc::new(Target::Sqlite(file)), passwords: Vec::new() }
+    }
+
+    pub(crate) fn files(&self) -> Option<&Location> {
+        if let Target::Files(location) = &*self.target { Some(location) } else { None }
+    }
+
     pub fn kind(&self) -> ConnectionKind {
         match *self.target {
             Target::Sqlite(_) => ConnectionKind::Sqlite,
             Target::Postgres(_) => ConnectionKind::Postgres,
             Target::Mysql(_) => ConnectionKind::Mysql,
+            Target::Files(_) => ConnectionKind::File,
         }
     }
 
@@ -55,6 +67,9 @@ impl Source {
 
     /// Connects, and gives the product's name and version.
     pub async fn test(&self) -> Result<String, SourceError> {
+        if let Some(location) = self.files() {
+            return self.in_time(async { Ok(location.test().await?) }).await;
+        }
         let mut session = self.connect().await?;
         let version = self.in_time(session.version()).await;
         self.in_time(session.close()).await.ok();
@@ -66,11 +81,15 @@ impl Source {
             Target::Sqlite(file) => self.in_time(sqlite::connect(file)).await,
             Target::Postgres(options) => self.in_time(postgres::connect(options)).await,
             Target::Mysql(options) => self.in_time(mysql::connect(options)).await,
+            Target::Files(_) => Err(no_database()),
         }
     }
 
     pub(crate) async fn open_tables(&self) -> Result<Box<dyn crate::rows::Tables>, SourceError> {
-        Ok(Box::new(DatabaseTables::new(self.clone(), self.open_backend().await?)))
+        Ok(match self.files() {
+            Some(location) => Box::new(location.open()),
+            None => Box::new(DatabaseTables::new(self.clone(), self.open_backend().await?)),
+        })
     }
 
     pub(super) async fn open_backend(&self) -> Result<Box<dyn Backend>, SourceError> {
@@ -78,6 +97,7 @@ impl Source {
             Target::Sqlite(file) => self.in_time(sqlite::open_tables(file)).await,
             Target::Postgres(options) => self.in_time(postgres::open_tables(options)).await,
             Target::Mysql(options) => self.in_time(mysql::open_tables(options)).await,
+            Target::Files(_) => Err(no_database()),
         }
     }
 
@@ -97,10 +117,15 @@ impl fmt::Debug for Source {
     }
 }
 
+fn no_database() -> SourceError {
+    SourceError("this needs a database, and the connection is to files; choose another".to_owned())
+}
+
 fn parse(url: &str, fence: &Fence) -> Result<(Target, Vec<String>), String> {
     let (scheme, rest) = url.split_once(':').unwrap_or_default();
     match scheme.to_ascii_lowercase().as_str() {
         "sqlite" => Ok((Target::Sqlite(sqlite::File::parse(rest, fence)?), Vec::new())),
+        "file" => Ok((Target::Files(Location::parse(rest, fence)?), Vec::new())),
         "postgres" | "postgresql" => {
             let url = ServerUrl::parse(url, postgres::URL_OPTIONS)?;
             Ok((Target::Postgres(postgres::options(&url)?), url.passwords()))
@@ -109,6 +134,6 @@ fn parse(url: &str, fence: &Fence) -> Result<(Target, Vec<String>), String> {
             let url = ServerUrl::parse(url, mysql::URL_OPTIONS)?;
             Ok((Target::Mysql(mysql::options(&url)?), url.passwords()))
         }
-        _ => Err("a connection's URL must start with sqlite://, postgres:// or mysql://".to_owned()),
+        _ => Err("a connection's URL must start with sqlite://, postgres://, mysql:// or file://".to_owned()),
     }
 }

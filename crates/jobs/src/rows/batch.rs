@@ -136,6 +136,11 @@ enum Slot {
 }
 
 impl Vector {
+    /// With room for this many cells, and bytes of text.
+    pub fn with_capacity(cells: usize, text: usize) -> Self {
+        Self { slots: Vec::with_capacity(cells), text: String::with_capacity(text), bytes: Vec::new() }
+    }
+
     /// A vector holds less than 4 GB, which no database's single value reaches.
     #[inline(always)]
     pub fn push(&mut self, cell: Cell<'_>) {

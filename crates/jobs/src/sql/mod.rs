@@ -17,6 +17,7 @@ use tokio::time::{sleep, timeout};
 use crate::{
     Job, Source,
     database::{Item, QueryError, Session},
+    files::SqliteCopy,
     log::Log,
     outcome::Failure,
     rows::{COMMIT_GRACE, LONGEST_CLOSE},
@@ -30,6 +31,15 @@ pub(crate) async fn run(
 ) -> Result<(), Failure> {
     let source = job.source.as_ref().ok_or_else(|| "a SQL step needs a connection; choose one".to_owned())?;
     let query = settings.query.as_deref().ok_or_else(|| "its saved query has not been filled in".to_owned())?;
+    let copy = match source.files() {
+        Some(location) => {
+            let mut files = location.open();
+            let copied = job.stop.run_until_cancelled(SqliteCopy::of(&mut files, query, &job.scope)).await;
+            Some(copied.ok_or(Failure::Stopped)??)
+        }
+        None => None,
+    };
+    let source = copy.as_ref().map_or(source, |copy| &copy.source);
     let mut attempt = Attempt { query, job, log, rows_affected: 0 };
     let mut result = attempt.in_session(source, true).await;
     if let Err(Halt::Failed(error)) = &result

@@ -27,8 +27,11 @@ async fn a_test_gives_the_version(attempt: Attempt) {
 #[test]
 fn a_bad_url_is_explained_without_being_shown() {
     for (url, advice) in [
-        ("file:///hunter2.csv", "sqlite://, postgres:// or mysql://"),
-        ("hunter2", "sqlite://, postgres:// or mysql://"),
+        ("ftp:///hunter2.csv", "postgres://, mysql:// or file://"),
+        ("hunter2", "postgres://, mysql:// or file://"),
+        ("file://", "the path of a file or a folder"),
+        ("file:///data?hunter2=1", "takes only the options"),
+        ("file:///data?dates=hunter2", "`dmy` or `mdy`"),
         ("postgres://ann:hunter2/x@db/shop", "%2F"),
         ("postgres://ann:12?hunter2@db/shop", "%3F"),
         ("mysql://ann:12#hunter2@db/shop", "%23"),

@@ -30,6 +30,10 @@ pub(super) struct File {
 }
 
 impl File {
+    pub fn at(path: PathBuf, is_read_only: bool, fence: &Fence) -> Self {
+        Self { path: Some(path), is_read_only, fence: fence.clone() }
+    }
+
     /// Takes what follows `sqlite:`.
     pub fn parse(url: &str, fence: &Fence) -> Result<Self, String> {
         let (path, options) = url.split_once('?').unwrap_or((url, ""));
@@ -44,10 +48,7 @@ impl File {
     }
 
     fn check_fence(&self) -> Result<(), String> {
-        if self.path.as_ref().is_some_and(|path| self.fence.forbids(path)) {
-            return Err("this file is Jobgrid's own, and no connection may open it; use another".to_owned());
-        }
-        Ok(())
+        self.path.as_ref().map_or(Ok(()), |path| self.fence.check(path))
     }
 }
 
