@@ -60,6 +60,19 @@ impl Source {
         }
     }
 
+    /// Differs between sources whose tables may differ, and holds no password.
+    pub(crate) fn place(&self) -> String {
+        match &*self.target {
+            Target::Sqlite(file) => format!("{:?}", file.path),
+            Target::Postgres(to) => {
+                let server = (to.get_host(), to.get_port(), to.get_socket());
+                format!("{:?}", (server, to.get_database(), to.get_username(), to.get_options()))
+            }
+            Target::Mysql(to) => format!("{:?}", (to.get_host(), to.get_port(), to.get_socket(), to.get_database())),
+            Target::Files(location) => format!("{:?}", location.path),
+        }
+    }
+
     /// What to mask. For a password that is too short for that, it is the whole URL.
     pub fn passwords(&self) -> Vec<String> {
         self.passwords.clone()

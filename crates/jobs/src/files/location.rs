@@ -14,7 +14,7 @@ use crate::Fence;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Location {
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     pub(super) options: Options,
     pub(super) fence: Fence,
 }

@@ -27,7 +27,7 @@ use pieces::blocking;
 pub(crate) use sql::SqliteCopy;
 use table::Table;
 
-use crate::rows::{Reply, Rows, Scan, Tables, Target, find_name, is_wanted};
+use crate::rows::{Reply, Rows, Scan, Since, Tables, Target, find_name, is_wanted};
 
 pub(crate) struct Files {
     location: Location,
@@ -138,6 +138,19 @@ impl Tables for Files {
                 Scan::Query { sql, scope } => self.open_copy(sql, scope).await?.scan(scan).await,
             }
         })
+    }
+
+    fn scan_to_copy<'a>(&'a mut self, scan: Scan<'a>, since: Option<Since<'a>>) -> Reply<'a, Rows<'a>> {
+        let Scan::Query { sql, scope } = scan else { return self.scan(scan) };
+        Box::pin(async move { self.open_copy(sql, scope).await?.scan_to_copy(scan, since).await })
+    }
+
+    fn find_target<'a>(&'a mut self, table: &'a str) -> Reply<'a, Option<String>> {
+        let (location, table) = (self.location.clone(), table.to_owned());
+        Box::pin(blocking(move || {
+            let entry = write::destination(&location, &table)?;
+            Ok(std::fs::metadata(&entry.path).is_ok_and(|file| file.len() > 0).then_some(entry.name))
+        }))
     }
 
     fn write<'a>(&'a mut self, target: Target<'a>, rows: Rows<'a>) -> Reply<'a, u64> {

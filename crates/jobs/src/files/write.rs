@@ -54,7 +54,7 @@ pub(super) async fn write(location: &Location, target: Target<'_>, rows: Rows<'_
 }
 
 /// The file of a table, which need not exist.
-fn destination(location: &Location, name: &str) -> Result<Entry, String> {
+pub(super) fn destination(location: &Location, name: &str) -> Result<Entry, String> {
     if name.is_empty() || is_hidden(name) || name.contains(['/', '\\']) || name.contains(char::is_control) {
         return Err(format!("`{name}` can't name a file; use a name with no slash, and no dot at its start"));
     }

@@ -2,6 +2,7 @@
 //! [`Tables`].
 
 mod batch;
+mod digits;
 mod names;
 mod open;
 mod parse;
@@ -9,10 +10,11 @@ mod parse;
 use std::sync::{Arc, atomic::AtomicBool};
 
 pub(crate) use batch::{Batch, Cell, Column, Kind, Vector};
+pub(crate) use digits::Digits;
 use futures::{future::BoxFuture, stream::BoxStream};
 use jobgrid_model::{api::ConnectionKind, catalog::TableShape, jobs::sync::Mode, template::Scope};
 pub(crate) use names::{find_column, find_name, is_wanted};
-pub(crate) use open::{COMMIT_GRACE, LONGEST_CLOSE, with_tables};
+pub(crate) use open::{COMMIT_GRACE, LONGEST_CLOSE, close, open, with_tables};
 
 pub(crate) type Reply<'a, T> = BoxFuture<'a, Result<T, String>>;
 
@@ -35,6 +37,9 @@ pub(crate) trait Tables: Send {
     fn is_gone<'a>(&'a mut self, patterns: &'a [String], name: &'a str) -> Reply<'a, bool> {
         Box::pin(async move { Ok(is_wanted(patterns, name)) })
     }
+
+    /// The name under which `scan` finds what `write` would add to, if that exists.
+    fn find_target<'a>(&'a mut self, table: &'a str) -> Reply<'a, Option<String>>;
 
     /// Set once a `write` has begun to commit.
     fn commit_flag(&self) -> Arc<AtomicBool> {

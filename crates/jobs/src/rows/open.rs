@@ -22,14 +22,23 @@ impl Job {
     }
 }
 
+pub(crate) async fn open(job: &Job, source: &Source) -> Result<Box<dyn Tables>, Failure> {
+    let opened = job.stop.run_until_cancelled(source.open_tables()).await.ok_or(Failure::Stopped)?;
+    Ok(opened.map_err(|error| error.to_string())?)
+}
+
+pub(crate) async fn close(tables: Box<dyn Tables>) {
+    timeout(LONGEST_CLOSE, tables.close()).await.ok();
+}
+
 /// Opens the source, does the work until it ends or the job is stopped, and returns once the server is idle again.
+/// A stop drops the work, so a second connection is opened and closed around this call, and not within it.
 pub(crate) async fn with_tables<T>(
     job: &Job,
     source: &Source,
     work: impl for<'t> AsyncFnOnce(&mut (dyn Tables + 't)) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let opened = job.stop.run_until_cancelled(source.open_tables()).await.ok_or(Failure::Stopped)?;
-    let mut tables = opened.map_err(|error| error.to_string())?;
+    let mut tables = open(job, source).await?;
     let is_committing = tables.commit_flag();
     let stopped = async {
         job.stop.cancelled().await;
@@ -42,6 +51,6 @@ pub(crate) async fn with_tables<T>(
         () = stopped => Err(Failure::Stopped),
         result = work(&mut *tables) => result,
     };
-    timeout(LONGEST_CLOSE, tables.close()).await.ok();
+    close(tables).await;
     result
 }

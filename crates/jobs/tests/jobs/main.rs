@@ -3,6 +3,7 @@
 mod anomalies;
 mod bundles;
 mod connections;
+mod crawls;
 mod lexer;
 mod logs;
 mod masking;
@@ -16,3 +17,4 @@ mod sql_transactions;
 mod sql_types;
 mod sql_values;
 mod support;
+mod sync;

@@ -74,6 +74,29 @@ impl Attempt {
         Some(self)
     }
 
+    /// On a new PostgreSQL database that holds Pagila, if that data is at hand.
+    pub async fn on_pagila() -> Option<Self> {
+        use sqlx::{AssertSqlSafe, Connection, Executor};
+        let (folder, url) = (jobgrid_testing::data("pagila")?, jobgrid_testing::postgres().await?);
+        let read = |file| fs::read_to_string(folder.join(file)).unwrap();
+        let mut connection = sqlx::PgConnection::connect(&url).await.unwrap();
+        connection.execute(AssertSqlSafe(read("pagila-schema.sql"))).await.unwrap();
+        connection.execute("SET session_replication_role = replica").await.unwrap();
+        for table in read("pagila-data.sql").split("\nCOPY ").skip(1) {
+            let (into, rest) = table.split_once('\n').unwrap();
+            let mut copy = connection.copy_in_raw(&format!("COPY {into}")).await.unwrap();
+            copy.send(rest.split_once("\\.\n").unwrap().0.as_bytes()).await.unwrap();
+            copy.finish().await.unwrap();
+        }
+        Some(Self::on(&url))
+    }
+
+    pub async fn create_awkward_table(&self) {
+        let create = r#"CREATE TABLE `Sales 2027` (`group` int, `2nd` int, `a"b` text, PRIMARY KEY (`2nd`, `group`))"#;
+        let is_postgres = self.kind() == ConnectionKind::Postgres;
+        self.rows(&if is_postgres { create.replace('"', "\"\"").replace('`', "\"") } else { create.to_owned() }).await;
+    }
+
     /// Another attempt on the same database.
     pub fn beside(&self) -> Self {
         Self { source: self.source.clone(), ..Self::new() }

@@ -1,6 +1,7 @@
 use serde_json::Value;
 
-use super::{About, Group, Need};
+use super::{About, Broken, Group, Need};
+use crate::Duration;
 
 pub const ABOUT: About = About {
     label: "Data Sync",
@@ -65,8 +66,35 @@ pub enum Mode {
     Replace,
 }
 
+/// What the `lookback` setting comes to.
+#[derive(Clone, Copy, Debug)]
+pub enum Lookback {
+    Time(Duration),
+    Number(i64),
+}
+
+impl Lookback {
+    pub fn read(value: &Value) -> Result<Self, String> {
+        let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+        match text.parse() {
+            Ok(number @ 0..) => Ok(Self::Number(number)),
+            _ => text.parse().map(Self::Time).map_err(|_| {
+                format!("`{text}` is no `lookback`; give a duration of up to a year, such as 10m, or a whole number")
+            }),
+        }
+    }
+}
+
 impl super::Rules for Settings {
-    fn broken_rules(&self) -> Vec<super::Broken> {
-super::one_of([("table", self.table.is_some()), ("query", self.query.is_some())]).into_iter().collect()
+    fn broken_rules(&self) -> Vec<Broken> {
+        let source = super::one_of([("table", self.table.is_some()), ("query", self.query.is_some())]);
+        let replaces = (self.cursor.is_some() && self.mode == Mode::Replace)
+            .then(|| Broken::new("cursor", "`replace` with a `cursor` would keep only the newest rows; use `upsert`"));
+        let lookback = self.lookback.as_ref().and_then(|value| match value {
+            _ if self.cursor.is_none() => Some("`lookback` needs a `cursor`".to_owned()),
+            Value::String(text) if text.contains("{{") => None,
+            _ => Lookback::read(value).err(),
+        });
+        [source, replaces, lookback.map(|message| Broken::new("lookback", message))].into_iter().flatten().collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod decode;
+mod load;
 mod tables;
 
 use jobgrid_model::{api::ConnectionKind, sql::Dialect};

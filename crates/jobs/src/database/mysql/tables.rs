@@ -11,7 +11,7 @@ use super::{MysqlSession, catalog, decode, error_number};
 use crate::{
     database::{
         QueryError, Reply, Session, ask, records,
-        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+        tables::{Backend, Listing, Loading, Reading, Record, Relation, Sink, kind_of},
     },
     rows::{Column, Kind},
 };
@@ -180,6 +180,10 @@ impl Backend for MysqlTables {
             sink.flush().await;
             Ok(())
         })
+    }
+
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
+        Box::pin(super::load::load(&mut self.session.connection, loading))
     }
 
     fn close(self: Box<Self>) -> Reply<'static, ()> {

@@ -2,6 +2,8 @@
 
 mod catalog;
 mod decode;
+mod encode;
+mod load;
 mod notices;
 mod tables;
 mod text;

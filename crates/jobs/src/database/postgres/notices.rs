@@ -7,10 +7,11 @@ use futures::{StreamExt, stream};
 use tracing::{
     Dispatch, Event, Metadata, Subscriber,
     field::{Field, Visit},
+    instrument::WithSubscriber,
     span,
 };
 
-use crate::database::{Item, QueryError, Results};
+use crate::database::{Item, QueryError, Reply, Results};
 
 /// Adds the notices to a statement's results, in the order in which they came.
 pub(super) fn among(mut results: Results<'_>) -> Results<'_> {
@@ -26,6 +27,11 @@ pub(super) fn among(mut results: Results<'_>) -> Results<'_> {
         queue.try_recv().map_or(Poll::Pending, Poll::Ready)
     });
     next.boxed()
+}
+
+/// Drops the notices that come during some work.
+pub(super) fn unheard<'a, T>(work: impl Future<Output = Result<T, QueryError>> + Send + 'a) -> Reply<'a, T> {
+    Box::pin(work.with_subscriber(Dispatch::none()))
 }
 
 struct Listener(mpsc::Sender<Option<Result<Item, QueryError>>>);

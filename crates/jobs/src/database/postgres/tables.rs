@@ -7,11 +7,11 @@ use sqlx::{
     postgres::{PgColumn, PgConnectOptions},
 };
 
-use super::{PostgresSession, catalog, decode};
+use super::{PostgresSession, catalog, decode, notices::unheard};
 use crate::{
     database::{
         QueryError, Reply, Session, ask, records,
-        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+        tables::{Backend, Listing, Loading, Reading, Record, Relation, Sink, kind_of},
     },
     rows::{Column, Kind},
 };
@@ -40,7 +40,7 @@ impl Backend for PostgresTables {
     }
 
     fn records(&mut self, sql: String) -> Reply<'_, Vec<Record>> {
-        Box::pin(records(&mut self.session.connection, sql))
+        unheard(records(&mut self.session.connection, sql))
     }
 
     fn listing<'a>(&'a mut self, _patterns: &'a [String]) -> Reply<'a, Listing> {
@@ -92,7 +92,7 @@ impl Backend for PostgresTables {
     }
 
     fn read(&mut self, reading: Reading, mut sink: Sink) -> Reply<'_, ()> {
-        Box::pin(async move {
+        unheard(async move {
             let connection = &mut self.session.connection;
             // In this style an interval's text means the same to every server.
             connection.execute("BEGIN READ ONLY; SET LOCAL intervalstyle = postgres").await?;
@@ -110,6 +110,10 @@ impl Backend for PostgresTables {
             sink.flush().await;
             Ok(())
         })
+    }
+
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
+        unheard(super::load::load(&mut self.session.connection, loading))
     }
 
     fn close(self: Box<Self>) -> Reply<'static, ()> {

@@ -24,7 +24,7 @@ const IN_MEMORY: &str = ":memory:";
 
 pub(super) struct File {
     /// Absolute, so that SQLite can't read it as a URI. Nothing for a database in memory.
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
     is_read_only: bool,
     fence: Fence,
 }

@@ -55,13 +55,43 @@ impl<'a> Statement<'a> {
         unsafe { ffi::sqlite3_column_origin_name(self.raw.as_ptr(), at as c_int).is_null() }
     }
 
+    /// What SQLite has no type for is bound as text.
+    pub fn bind(&mut self, at: usize, cell: Cell) -> Result<(), String> {
+        let (raw, number, copy) = (self.raw.as_ptr(), at as c_int + 1, ffi::SQLITE_TRANSIENT());
+        // SAFETY: SQLite checks the position, and copies the bytes before it returns.
+        let status = unsafe {
+            match cell {
+                Cell::Null => ffi::sqlite3_bind_null(raw, number),
+                Cell::Bool(flag) => ffi::sqlite3_bind_int64(raw, number, flag.into()),
+                Cell::Integer(value) => ffi::sqlite3_bind_int64(raw, number, value),
+                Cell::Float(value) => ffi::sqlite3_bind_double(raw, number, value),
+                Cell::Bytes(bytes) => {
+                    ffi::sqlite3_bind_blob64(raw, number, bytes.as_ptr().cast(), bytes.len() as u64, copy)
+                }
+                Cell::Text(text) => ffi::sqlite3_bind_text64(
+                    raw,
+                    number,
+                    text.as_ptr().cast(),
+                    text.len() as u64,
+                    copy,
+                    ffi::SQLITE_UTF8 as u8,
+                ),
+                other => return self.bind(at, Cell::Text(&other.to_string())),
+            }
+        };
+        if status == ffi::SQLITE_OK { Ok(()) } else { Err(last_error(self.database)) }
+    }
+
     /// Gives whether there is a row. After the last, the statement can run again.
     pub fn step(&mut self) -> Result<bool, String> {
         // SAFETY: see the struct.
         match unsafe { ffi::sqlite3_step(self.raw.as_ptr()) } {
             ffi::SQLITE_ROW => Ok(true),
-            // SAFETY: see the struct.
-            ffi::SQLITE_DONE => Ok(unsafe { ffi::sqlite3_reset(self.raw.as_ptr()) }).map(|_| false),
+            ffi::SQLITE_DONE => {
+                // SAFETY: see the struct.
+                unsafe { ffi::sqlite3_reset(self.raw.as_ptr()) };
+                Ok(false)
+            }
             _ => Err(last_error(self.database)),
         }
     }

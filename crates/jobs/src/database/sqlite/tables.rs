@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::{TryFutureExt, TryStreamExt};
 use jobgrid_model::{api::ConnectionKind, catalog::TableKind, sql::Dialect};
 use sqlx::{Connection, SqliteConnection, sqlite::LockedSqliteHandle};
 use tokio::{runtime::Handle, sync::Mutex};
@@ -10,9 +11,9 @@ use super::{File, Hooks, SqliteSession, catalog, statement::Statement, without_n
 use crate::{
     database::{
         QueryError, Reply,
-        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+        tables::{Backend, Listing, Loading, Reading, Record, Relation, Sink, kind_of},
     },
-    rows::{Cell, Column, Kind},
+    rows::{Batch, Cell, Column, Kind},
 };
 
 struct SqliteTables {
@@ -114,6 +115,22 @@ impl Backend for SqliteTables {
         self.on_thread(move |handle| read(Statement::new(handle, &reading.sql)?, &reading, sink))
     }
 
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
+        Box::pin(async move {
+            let Loading { into, columns, mut batches } = loading;
+            let sql = format!("INSERT INTO {into} VALUES ({})", vec!["?"; columns.len()].join(", "));
+            self.records("BEGIN".to_owned()).await?;
+            let (mut count, mut next) = (0, batches.try_next().await?);
+            while let Some(batch) = next {
+                count += batch.rows() as u64;
+                let sql = sql.clone();
+                let inserting = self.on_thread(move |handle| insert(Statement::new(handle, &sql)?, &batch));
+                ((), next) = futures::try_join!(inserting, batches.try_next().err_into())?;
+            }
+            self.records("COMMIT".to_owned()).await.map(|_| count)
+        })
+    }
+
     fn close(self: Box<Self>) -> Reply<'static, ()> {
         self.abort()
     }
@@ -149,6 +166,14 @@ fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(
         }
     }
     sink.flush_blocking();
+    Ok(())
+}
+
+fn insert(mut statement: Statement, batch: &Batch) -> Result<(), String> {
+    for row in 0..batch.rows() {
+        batch.vectors.iter().enumerate().try_for_each(|(at, vector)| statement.bind(at, vector.get(row)))?;
+        statement.step()?;
+    }
     Ok(())
 }
 

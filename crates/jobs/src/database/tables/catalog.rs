@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use jobgrid_model::{
+    api::ConnectionKind,
     catalog::{ColumnShape, ForeignKey, TableKind, TableShape, fits},
     sql::Dialect,
 };
@@ -73,6 +74,22 @@ impl Listing {
         Ok(&self.relations[at])
     }
 
+    pub(super) fn new_relation(&self, name: &str, database: ConnectionKind) -> Result<Relation, String> {
+        let (schema, table) = match (self.bare(name), name.split_once('.')) {
+            (Some(table), _) => (self.default_schema.as_str(), table),
+            (None, Some(parts)) if database != ConnectionKind::Sqlite => parts,
+            _ => (self.default_schema.as_str(), name),
+        };
+        if schema.is_empty() || table.is_empty() || name.contains(['*', '\0']) {
+            return Err(
+                "that is no table's name; write `name`, or `schema.name` where there is no default schema".into()
+            );
+        }
+        let known = self.relations.iter().map(|relation| relation.schema.as_str()).collect::<BTreeSet<_>>();
+        let known = find_name("schema", schema, known.iter().copied()).ok().and_then(|at| known.into_iter().nth(at));
+        Ok(Relation { schema: known.unwrap_or(schema).to_owned(), table: table.to_owned(), ..Relation::default() })
+    }
+
     fn fits(&self, pattern: &str, name: &str, is_in_default_schema: bool) -> bool {
         fits(pattern, name) || (is_in_default_schema && self.bare(pattern).is_some_and(|bare| fits(bare, name)))
     }
@@ -101,6 +118,19 @@ impl DatabaseTables {
             self.refresh(&[name.to_owned()]).await?;
         }
         self.listing.find(name).cloned()
+    }
+
+    /// As `find`, where a table need not exist.
+    pub(super) async fn look_up(&mut self, name: &str) -> Result<Option<Relation>, String> {
+        self.refresh(&[name.to_owned()]).await?;
+        let names = [Some(name), self.listing.bare(name)].map(|name| name.map(str::to_lowercase));
+        let exists = self.listing.relations.iter().any(|relation| names.contains(&Some(relation.name.to_lowercase())));
+        exists.then(|| self.listing.find(name).cloned()).transpose()
+    }
+
+    pub(super) async fn primary_key(&mut self, relation: &Relation) -> Result<Vec<String>, String> {
+        let shapes = self.describe_all(std::slice::from_ref(relation)).await?;
+        Ok(shapes.into_iter().flat_map(|shape| shape.primary_key).collect())
     }
 
     pub(super) async fn columns_of(&mut self, relation: &Relation) -> Result<Vec<TableColumn>, String> {

@@ -23,6 +23,11 @@ impl TypeName {
         self.words.split(' ').next().unwrap_or_default()
     }
 
+    /// Whether it is a float of four bytes, on a server.
+    pub fn is_single(&self) -> bool {
+        matches!(self.first_word(), "real" | "float")
+    }
+
     fn decimal(&self) -> Kind {
         let size = |at: usize| u16::try_from(self.sizes.get(at).copied().unwrap_or(0)).ok();
         Kind::Decimal(size(0).zip(size(1)).filter(|&(precision, scale)| precision > 0 && scale <= precision))

@@ -1,15 +1,24 @@
 //! Databases as [`Tables`]. What is the same in all of them is here, and the rest is behind [`Backend`].
 
 mod catalog;
+mod destination;
+mod fit;
 mod kinds;
 mod scan;
+mod statements;
+mod types;
+mod write;
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 pub(super) use catalog::{Listing, Relation};
 use jobgrid_model::{catalog::TableShape, sql::Dialect};
 pub(super) use kinds::kind_of;
 pub(super) use scan::{Reading, Sink};
+pub(super) use write::Loading;
 
 use super::{Reply, Source};
 use crate::rows::{self, Column, Rows, Scan, Since, Tables, Target};
@@ -58,6 +67,9 @@ pub(super) trait Backend: Send {
     /// Runs a query where it can't write.
     fn read(&mut self, reading: Reading, sink: Sink) -> Reply<'_, ()>;
 
+    /// Inserts rows by the database's fastest way, and counts them.
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64>;
+
     fn close(self: Box<Self>) -> Reply<'static, ()>;
 
     /// As `close`, while a statement may be running.
@@ -81,6 +93,7 @@ impl DatabaseTables {
 
     /// Starts a call. The drivers would read an abandoned scan to its end, so its connection is replaced.
     async fn begin(&mut self) -> Result<(), String> {
+        self.is_committing.store(false, Ordering::Relaxed);
         if std::mem::replace(&mut self.is_busy, true) {
             let fresh = self.source.open_backend().await.map_err(|error| error.to_string())?;
             std::mem::replace(&mut self.backend, fresh).abort().await?;
@@ -112,8 +125,19 @@ impl Tables for DatabaseTables {
         Box::pin(self.rows(scan, since, true))
     }
 
-    fn write<'a>(&'a mut self, _target: Target<'a>, _rows: Rows<'a>) -> rows::Reply<'a, u64> {
-        Box::pin(async { Err("writing is not built".to_owned()) })
+    fn write<'a>(&'a mut self, target: Target<'a>, rows: Rows<'a>) -> rows::Reply<'a, u64> {
+        Box::pin(async move {
+            self.begin().await?;
+            self.store(target, rows).await.inspect(|_| self.is_busy = false)
+        })
+    }
+
+    fn find_target<'a>(&'a mut self, table: &'a str) -> rows::Reply<'a, Option<String>> {
+        Box::pin(async move {
+            self.begin().await?;
+            let found = self.look_up(table).await.inspect(|_| self.is_busy = false)?;
+            Ok(found.map(|relation| relation.name))
+        })
     }
 
     fn commit_flag(&self) -> Arc<AtomicBool> {
