@@ -1,7 +1,9 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod anomalies;
+mod bundles;
 mod connections;
+mod crawls;
 mod lexer;
 mod logs;
 mod masking;
@@ -15,3 +17,4 @@ mod sql_transactions;
 mod sql_types;
 mod sql_values;
 mod support;
+mod sync;
