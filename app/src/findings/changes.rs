@@ -42,6 +42,7 @@ impl From<SchemaChange> for Change {
             ChangeKind::TableRemoved | ChangeKind::ColumnRemoved => REMOVED,
             ChangeKind::TableChanged | ChangeKind::ColumnChanged => CHANGED,
         };
+        let detail = detail.map(|detail| detail.trim_end_matches(" changed").to_owned());
         Self { mark, what: kind.label(), subject: column, table: Some(table), detail, when: None }
     }
 }
@@ -71,10 +72,11 @@ pub fn change_list(connection: &str, changes: Vec<Change>, at_first: usize) -> A
             <li class="finding-row">
                 <span class="finding-mark" data-status=status.to_string()><Icon icon /></span>
                 <div class="finding-text">
-                    <span class="lead">{lead}</span>
-                    <span class="quiet small">{detail.map_or(what.to_owned(), |it| format!("{what}: {it}"))}</span>
+                    <span class="spread">
+                        <span class="lead">{lead}</span><span class="quiet small">{place}{when}</span>
+                    </span>
+                    <span class="quiet small">{what}{detail.map(|detail| format!(" · {detail}"))}</span>
                 </div>
-                <span class="quiet small">{place}{when}</span>
             </li>
         }
         .into_any()

@@ -2,7 +2,7 @@
 
 use jobgrid_model::catalog::Point;
 
-const ABOUT_TICKS: f64 = 3.0;
+const ABOUT_TICKS: f64 = 4.0;
 
 pub(super) struct Plot {
     /// Milliseconds.
@@ -15,6 +15,8 @@ impl Plot {
     pub fn of(points: &[Point]) -> Option<Self> {
         let values = || points.iter().flat_map(|point| [Some(point.value), point.expected]).flatten();
         let (least, most) = (values().reduce(f64::min)?, values().reduce(f64::max)?);
+        // A forecast can overshoot to below zero, where a count never goes.
+        let least = if points.iter().all(|point| point.value >= 0.0) { least.max(0.0) } else { least };
         // A level series lies in the middle.
         let margin = if most - least <= most.abs() * 1e-9 { (most.abs() / 100.0).max(1.0) } else { 0.0 };
         let (least, most) = (least - margin, most + margin);
@@ -30,7 +32,7 @@ impl Plot {
     }
 
     pub fn y(&self, value: f64) -> f64 {
-        100.0 - place(value, (self.ticks[0], self.ticks[self.ticks.len() - 1]))
+        100.0 - place(value, (self.ticks[0], self.ticks[self.ticks.len() - 1])).clamp(0.0, 100.0)
     }
 
     /// An SVG path through the points that have a value.

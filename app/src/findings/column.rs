@@ -40,7 +40,8 @@ fn bars(bars: Vec<(u64, Option<String>)>) -> AnyView {
 
 /// The shape of the values at a glance. For text, how common its commonest values are says more than its lengths.
 pub(super) fn spark(profile: &ColumnProfile) -> AnyView {
-    let by_top = (measures_lengths(profile) || profile.histogram.is_empty()) && !profile.top.is_empty();
+    let has_repeats = profile.top.first().is_some_and(|top| top.count > 1);
+    let by_top = profile.histogram.is_empty() || (measures_lengths(profile) && has_repeats);
     bars(match by_top {
         true => profile.top.iter().take(SPARK_BARS).map(|top| (top.count, None)).collect(),
         false => profile.histogram.iter().map(|bin| (bin.count, None)).collect(),
@@ -82,7 +83,10 @@ fn heading(title: &'static str, is_estimate: bool) -> impl IntoView {
 }
 
 fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
-    let edge = |edge: &Value| edge.as_f64().map_or_else(|| format::value(edge), format::number);
+    let edge = |edge: &Value| match edge.as_f64() {
+        Some(number) => format::number(number),
+        None => format::value(edge).replace("T00:00:00Z", "").replace("T00:00:00", ""),
+    };
     let (least, most) = (edge(&profile.histogram.first()?.from), edge(&profile.histogram.last()?.to));
     let bar = |bin: &Bin| {
         (
@@ -95,7 +99,7 @@ fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
     let histogram = view! {
         <div class="histogram">
             {heading(title, is_estimate(profile, "histogram"))}
-            <p class="axis ceiling">{format::count(tallest, "row")}</p>
+            <p class="axis ceiling">{format!("Tallest: {}", format::count(tallest, "row"))}</p>
             {bars(profile.histogram.iter().map(bar).collect())}
             <p class="axis"><span>{least}</span><span>{most}</span></p>
         </div>
@@ -105,6 +109,10 @@ fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
 
 fn top_values(profile: &ColumnProfile, rows: u64) -> Option<AnyView> {
     let commonest = profile.top.first()?.count;
+    let heading = heading("Top values", is_estimate(profile, "top"));
+    if commonest == 1 && profile.top.len() > TOP_AT_FIRST {
+        return Some(view! { <div>{heading}<p class="quiet">"No value was seen twice."</p></div> }.into_any());
+    }
     let item = move |TopValue { value, count }| {
         view! {
             <li>
@@ -117,6 +125,5 @@ fn top_values(profile: &ColumnProfile, rows: u64) -> Option<AnyView> {
         .into_any()
     };
     let Few { items, more } = few(profile.top.clone(), TOP_AT_FIRST, item);
-    let heading = heading("Top values", is_estimate(profile, "top"));
     Some(view! { <div class="top-values">{heading}<ol>{items}</ol>{more}</div> }.into_any())
 }

@@ -1,5 +1,6 @@
 //! A table's columns, with whatever a crawl and a profile know of each.
 
+use chrono::NaiveDate;
 use icondata_lu::{LuChevronRight, LuKeyRound, LuLink2};
 use jobgrid_model::catalog::{ColumnProfile, ColumnShape, TableProfile, TableShape};
 use leptos::prelude::*;
@@ -111,9 +112,14 @@ fn row(connection: &str, column: Column, rows: Option<u64>) -> AnyView {
 
 fn measures(profile: &ColumnProfile, rows: u64) -> AnyView {
     let has_many_nulls = profile.nulls > rows / MANY_NULLS;
-    let range = match (format::value(&profile.min), format::value(&profile.max)) {
+    // Of a time, its day is enough here.
+    let brief = |value| match format::value(value) {
+        text if text.get(..10).is_some_and(|day| day.parse::<NaiveDate>().is_ok()) => text[..10].to_owned(),
+        text => format::clipped(&text, 12),
+    };
+    let range = match (brief(&profile.min), brief(&profile.max)) {
         (least, most) if least == most => least,
-        (least, most) => format!("{} – {}", format::clipped(&least, 12), format::clipped(&most, 12)),
+        (least, most) => format!("{least} – {most}"),
     };
     view! {
         <td class="number nulls" class:many=has_many_nulls class:quiet=profile.nulls == 0>

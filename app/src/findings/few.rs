@@ -17,7 +17,8 @@ where
     T: Clone + Send + Sync + 'static,
 {
     let total = items.len();
-    let shown = RwSignal::new(at_first.min(total));
+    // The button would take the room of the last two.
+    let shown = RwSignal::new(if total <= at_first + 2 { total } else { at_first });
     let items = StoredValue::new(items);
     let item = move |index: usize| draw(items.with_value(|items| items[index].clone()));
     let next = move || (total - shown.get()).min(MOST_AT_ONCE);

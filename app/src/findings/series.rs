@@ -17,6 +17,8 @@ use crate::{
 const CHARTS_AT_FIRST: usize = 4;
 /// Up to this many points are each drawn as a dot.
 const FEW_POINTS: usize = 40;
+/// With more, the line is drawn thin, or it would fill the plot.
+const MANY_POINTS: usize = 400;
 
 /// Those with anomalies come first. Those that could not be judged are counted, by their reason.
 pub fn series_charts(series: Vec<Series>, title: fn(&Series) -> String) -> AnyView {
@@ -62,6 +64,7 @@ pub fn series_chart(title: String, points: Vec<Point>) -> AnyView {
     let legend = (!expected.is_empty()).then(|| view! { <span class="legend">"Expected"</span> });
     let label = format!("{title}: {}, {anomalies} unusual", format::count(points.len() as u64, "point"));
 
+    let is_crowded = points.len() > MANY_POINTS;
     let chart = StoredValue::new((plot, points));
     let pointed = RwSignal::new(None);
     let point_at = move |event: ev::PointerEvent| {
@@ -72,7 +75,7 @@ pub fn series_chart(title: String, points: Vec<Point>) -> AnyView {
     let reading =
         move || pointed.get().map(|index| chart.with_value(|(plot, points)| reading(plot, &points[index], moment)));
     view! {
-        <figure class="chart">
+        <figure class="chart" class:crowded=is_crowded>
             <figcaption><span class="lead truncate">{title}</span>{badge}{legend}</figcaption>
             <div
                 class="plot"

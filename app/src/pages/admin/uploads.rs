@@ -18,7 +18,8 @@ const EXTENSIONS: &str = ".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.xlsm,.xls,.
 pub fn UploadsDialog(connection: Option<String>, connections: Reload, on_close: Callback<()>) -> impl IntoView {
     let (questions, task) = (expect_context::<Questions>(), Task::silent());
     let title = connection.as_ref().map_or("Upload data files".to_owned(), |name| format!("Files of {name}"));
-    let exists = RwSignal::new(connection.is_some());
+    let is_new = connection.is_none();
+    let exists = RwSignal::new(!is_new);
     let typed = RwSignal::new(connection.unwrap_or_else(|| "uploads".to_owned()));
     let name = move || typed.get_untracked().trim().to_owned();
     let files = RwSignal::new(Vec::new());
@@ -36,9 +37,9 @@ pub fn UploadsDialog(connection: Option<String>, connections: Reload, on_close: 
             return task.error.set(Some("Name the connection first.".into()));
         }
         task.run(async move |client| {
-            // Only a connection that isn't there yet has no list, and then there is nothing to replace.
-            let present = client.connections().await?.iter().any(|it| it.name == connection);
-            let present = if present { client.uploaded_files(&connection).await? } else { Vec::new() };
+            // The name that was typed may be that of a connection with files already.
+            let is_there = client.connections().await?.iter().any(|it| it.name == connection);
+            let present = if is_there { client.uploaded_files(&connection).await? } else { Vec::new() };
             for file in chosen {
                 let (question, loss) = (format!("Replace {}?", file.name), "The file that is there now is lost.");
                 if present.iter().any(|it| it.name == file.name) && !questions.confirm(question, loss, "Replace").await
@@ -80,7 +81,7 @@ pub fn UploadsDialog(connection: Option<String>, connections: Reload, on_close: 
     let failure = |text: String| view! { <Callout status=Status::Error><Prose text /></Callout> };
     view! {
         <Dialog title on_close>
-            <fieldset class="fields" disabled=move || exists.get()>
+            <fieldset class="fields" hidden=!is_new disabled=move || exists.get()>
                 <Field label="Connection" help="Steps find the files under this name.">
                     <TextInput value=typed required=true />
                 </Field>

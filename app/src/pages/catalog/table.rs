@@ -67,10 +67,10 @@ pub fn table_page(table: CatalogTable) -> AnyView {
             <div class="table-parts">
                 <div>
                     {section("Columns", columns)}
+                    {definition.map(|code| section("Definition", view! { <Code language=Language::Sql code /> }))}
                     {section("Quality rules", rules)}
                     {section("Over time", over_time(series, row_counts))}
                     {section("Lineage", lineage)}
-                    {definition.map(|code| section("Definition", view! { <Code language=Language::Sql code /> }))}
                 </div>
                 <aside>
                     {section("Workflows", relations::workflows(workflows))}

@@ -19,7 +19,7 @@ pub fn subtitle(step: &Step) -> String {
     let on_connection = |what: Option<String>| joined([step.connection.clone(), what], " · ");
     let line = match step.job_type {
         JobType::CrawlerConnector | JobType::Profile | JobType::ProfileUnprofiled | JobType::AnomalyDetection => {
-            on_connection(setting("tables").or_else(|| setting("query")).or_else(|| Some("all tables".into())))
+            setting("tables").or_else(|| on_connection(setting("query").or_else(|| Some("all tables".into()))))
         }
         JobType::DataQuality => {
             let rules = step.with.get("rules").map(|rules| format::count(as_list(rules).len() as u64, "rule"));

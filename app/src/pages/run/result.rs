@@ -39,7 +39,7 @@ pub(super) fn StepResult(watched: Watched, step: Memo<StepRun>, sees_output: boo
     // What a command prints is most of its result.
     let shows_log = move || sees_output && job_type == JobType::Script && step.read().attempts > 0;
     view! {
-        {move || state(step.get())}
+        {move || state(step.get(), sees_output)}
         {shown}
         <Show when=shows_log>
             <Log run=watched.id step />
@@ -48,7 +48,7 @@ pub(super) fn StepResult(watched: Watched, step: Memo<StepRun>, sees_output: boo
     }
 }
 
-fn state(step: StepRun) -> impl IntoView {
+fn state(step: StepRun, sees_output: bool) -> impl IntoView {
     let status = step.status;
     let note = match status {
         Status::Queued => Some("This step has not started."),
@@ -58,9 +58,17 @@ fn state(step: StepRun) -> impl IntoView {
         _ => None,
     };
     let note = note.map(str::to_owned);
+    let error = step.error.and_then(|error| match (status, step.job_type) {
+        // Their views say the same, and better.
+        (Status::PartialSuccess, JobType::DataQuality | JobType::AnomalyDetection) if sees_output => None,
+        (Status::PartialSuccess, _) | (_, JobType::DataQuality) if status.has_ended() => {
+            Some(view! { <Callout status><Prose text=format::sentence(&error) /></Callout> }.into_any())
+        }
+        _ => Some(view! { <Callout status=Status::Error><p class="error-text">{error}</p></Callout> }.into_any()),
+    });
     view! {
         {note.map(|note| view! { <Callout status>{note}</Callout> })}
-        {step.error.map(|error| view! { <Callout status=Status::Error><p class="error-text">{error}</p></Callout> })}
+        {error}
         {step.skip_reason.map(|why| view! { <Callout status><Prose text=format::sentence(&why) /></Callout> })}
         {step.retry_at.map(|at| view! {
             <Callout status><span>"The next attempt is due "<Time at />"."</span></Callout>

@@ -60,7 +60,7 @@ fn StepPanel(editor: Editor, position: usize) -> impl IntoView {
             <div class="panel-header">
                 <JobIcon job_type />
                 <h2 class="truncate">{move || step.value.read().id.clone()}</h2>
-                <p class="facts"><span>{job_type.about().label}</span><span>{cell}</span></p>
+                <p class="facts"><span class="truncate">{job_type.about().label}</span><span>{cell}</span></p>
                 <span class="apart-left">
                     {editor.may_edit.then(|| view! {
                         <IconButton icon=LuTrash2 label="Delete step" on_click=move || editor.ask_to_delete(position) />

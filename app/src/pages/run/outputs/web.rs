@@ -20,7 +20,7 @@ pub(super) fn pages(outputs: &Outputs) -> AnyView {
     let tallies = figures(vec![
         Figure::count("Pages read", outputs.count("pages")),
         Figure::count("Rows found", found),
-        Figure::tally("Pages not read", problems.len() as u64, Status::PartialSuccess),
+        Figure::tally("Pages not read", outputs.count("problem_count"), Status::PartialSuccess),
     ]);
     let rows = (found > 0).then(|| counted(outputs.list("rows"), found, "row", None));
     (tallies, passed_over("Pages not read", problems, "url"), rows).into_any()
