@@ -1,7 +1,7 @@
 /** Makes the README's pictures from the sample project: `npm run screenshots`. */
 import { join } from "node:path";
 import { card, carry, cell, jobType, statusBar } from "../support/grid";
-import { expect, open, openAs, test } from "../support/test";
+import { button, expect, open, openAs, test } from "../support/test";
 import { designerPath } from "../support/workflows";
 
 const IMAGES = join(import.meta.dirname, "../../docs/images");
@@ -25,4 +25,15 @@ test("the designer and a run", async ({ page, server }) => {
   await expect(page.getByRole("table", { name: "Rows" })).toBeVisible();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: join(IMAGES, "run.png"), animations: "disabled" });
+});
+
+test("a table in the catalog", async ({ page, server }) => {
+  await server.api("POST", "/sample");
+  await server.run("Shop health");
+
+  await openAs(page, "admin", "/catalog/sample-shop/orders");
+  await button(page, "total").click();
+  await expect(page.getByText("Histogram")).toBeVisible();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: join(IMAGES, "catalog.png"), animations: "disabled" });
 });

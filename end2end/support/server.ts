@@ -68,6 +68,12 @@ export class Server {
     return JSON.parse(text || "null") as T;
   }
 
+  /** Saves a workflow file as a draft, from the command line. */
+  apply(file: string): void {
+    const env = { ...process.env, JOBGRID_URL: this.url, JOBGRID_TOKEN: this.adminToken };
+    execFileSync(BINARY, ["apply", file], { env, stdio: "pipe" });
+  }
+
   create(workflow: Workflow): Promise<WorkflowDetail> {
     return this.api("POST", "/workflows", workflow);
   }

@@ -1,5 +1,6 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
+import { testData } from "../support/data";
 import { card, cell, drag, expectGrid, jobType, save, statusBar } from "../support/grid";
 import { PASSWORD } from "../support/server";
 import { answer, button, expect, link, open, openAs, pick, row, test, textbox } from "../support/test";
@@ -33,10 +34,8 @@ test("an author designs a hybrid workflow, an admin executes it, and its expert 
   server,
   visitAs,
 }) => {
-  const data = process.env.JOBGRID_TEST_DATA;
-  test.skip(!data && !process.env.CI, "Set JOBGRID_TEST_DATA to a folder that holds chinook/Chinook_Sqlite.sqlite.");
   const chinook = join(server.folder, "chinook 100%.sqlite");
-  copyFileSync(join(data ?? "", "chinook/Chinook_Sqlite.sqlite"), chinook);
+  copyFileSync(testData("chinook/Chinook_Sqlite.sqlite"), chinook);
 
   await openAs(page, "admin", "/admin/connections");
   await button(page, "Add connection").click();
