@@ -96,6 +96,12 @@ fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
     };
     let tallest = profile.histogram.iter().map(|bin| bin.count).max()?;
     let title = if measures_lengths(profile) { "Lengths" } else { "Histogram" };
+    // One bar would fill the plot and say nothing.
+    if profile.histogram.len() == 1 {
+        let heading = heading(title, is_estimate(profile, "histogram"));
+        let text = format!("All are from {least} to under {most}.");
+        return Some(view! { <div>{heading}<p class="quiet">{text}</p></div> }.into_any());
+    }
     let histogram = view! {
         <div class="histogram">
             {heading(title, is_estimate(profile, "histogram"))}
