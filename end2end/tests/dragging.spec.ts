@@ -87,6 +87,17 @@ test("a long workflow and a chain of diamonds can be edited, and draw only what 
   await expect(card(page, "join29")).toContainText("The command is missing");
 });
 
+test("a pen drags too", async ({ page }) => {
+  await openAs(page, "author", "/new");
+  const screen = await page.context().newCDPSession(page);
+  const [start, end] = [await middle(jobType(page, "SQL")), await middle(cell(page, "B2"))];
+  const pen = { pointerType: "pen", button: "left", clickCount: 1 } as const;
+  await screen.send("Input.dispatchMouseEvent", { type: "mousePressed", ...pen, ...start });
+  await screen.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...pen, ...end });
+  await screen.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...pen, ...end });
+  await expectGrid(page, { sql: "B2" });
+});
+
 test.describe("on a touch screen", () => {
   test.use({ hasTouch: true });
 

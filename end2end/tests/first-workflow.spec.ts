@@ -57,12 +57,14 @@ test("an author designs a hybrid workflow, an admin executes it, and its expert 
     ],
     ["SQL", "B1", "Query", "SELECT count(*) AS tracks FROM Track"],
     ["Advanced Job", "B2", "Command", "echo side by side"],
-    ["Alert", "C1", "Message", "{{ steps.sql.outputs.rows[0].country }} leads."],
+    ["Alert", "C1", "Message", "The top country is "],
   ] as const;
   for (const [type, at, field, text] of steps) {
     await drag(jobType(author, type), cell(author, at));
     await textbox(author, field).fill(text);
   }
+  await pick(author, "Insert a value", "steps.sql.outputs.rows\\[0]");
+  await author.keyboard.type("country");
   await expectGrid(author, { sql: "A1", sql_2: "B1", script: "B2", alert: "C1" });
   await expect(author.getByTitle("Shape")).toHaveText("Hybrid");
   await pick(author, "Workflow menu", "Notifications");
@@ -82,7 +84,7 @@ test("an author designs a hybrid workflow, an admin executes it, and its expert 
   ]);
 
   await expect(viewer.getByTitle("Unread")).toHaveText("1");
-  await expect(viewer.locator(".notice")).toContainText("USA leads.");
+  await expect(viewer.locator(".notice")).toContainText("The top country is USA");
   await link(viewer, "Execution 1").click();
   await expect(viewer.getByText("Logs and outputs are for authors and admins.")).toBeVisible();
   await expect(viewer.getByText("523.06")).toBeHidden();

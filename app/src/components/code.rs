@@ -1,4 +1,5 @@
 use icondata_lu::LuBraces;
+use jobgrid_model::jobs::ANY_OUTPUT;
 use leptos::{html, prelude::*};
 
 use super::{Bound, Choice, Language, Menu, picker::ChoiceList};
@@ -34,11 +35,14 @@ pub fn CodeEditor(
         let Some(area) = area.get_untracked() else { return };
         let text = language.reference(&name);
         let start = area.selection_start().ok().flatten().unwrap_or(0);
-        let caret = start + text.encode_utf16().count() as u32;
+        let offset = |bytes: usize| start + text[..bytes].encode_utf16().count() as u32;
+        // An output whose name only the author knows is left selected, to be typed over.
+        let blank = text.rfind(ANY_OUTPUT).filter(|_| name.starts_with("steps.") && name.ends_with(ANY_OUTPUT));
+        let (from, to) = blank.map_or((text.len(), text.len()), |at| (at, at + ANY_OUTPUT.len()));
         let _ = area.set_range_text(&text);
         value.set(area.value());
         let _ = area.focus();
-        let _ = area.set_selection_range(caret, caret);
+        let _ = area.set_selection_range(offset(from), offset(to));
     });
     let menu = insertions.map(|insertions| {
         view! {

@@ -70,7 +70,7 @@ pub fn ConnectionDialog(
             <div class="panel-box spread">
                 <span class="actions quiet">
                     <Icon icon=LuLock />
-                    {format!("The {} address and password stay as they are.", kind.label())}
+                    {format!("The saved {} address is kept.", kind.label())}
                 </span>
                 <button type="button" class="button small" on:click=move |_| replacing.set(true)>"Replace"</button>
             </div>

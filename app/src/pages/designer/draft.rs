@@ -189,7 +189,7 @@ pub fn LeaveDialog(draft: Draft) -> impl IntoView {
     view! {
         <Show when=move || navigator.is_held()>
             <Dialog title="Save your changes?" on_close=move || navigator.stay()>
-                <p class="quiet">"This workflow has unsaved edits, which are lost if you leave without saving."</p>
+                <p class="quiet">"Your edits are lost if you leave without saving them."</p>
                 <div class="dialog-actions">
                     <button class="button apart" on:click=move |_| navigator.proceed()>"Discard"</button>
                     <button class="button" on:click=move |_| navigator.stay()>"Keep editing"</button>

@@ -80,6 +80,7 @@ fn LogText(run: RunId, step: Memo<StepRun>, attempt: u32) -> impl IntoView {
     };
     Effect::new(move || task.run(follow));
 
+    let is_blank = move || shown.read().as_ref().is_none_or(|part| part.text.is_empty());
     let note = move || {
         task.error.get().or_else(|| match shown.read().as_ref()? {
             part if part.start > 0 => Some("This is the end of a long log. Download it to read all of it.".to_owned()),
@@ -89,7 +90,7 @@ fn LogText(run: RunId, step: Memo<StepRun>, attempt: u32) -> impl IntoView {
     };
     view! {
         {move || note().map(|note| view! { <p class="quiet small">{note}</p> })}
-        <pre class="log" node_ref=pane role="log" aria-live="off" aria-label="Log" tabindex="0">
+        <pre class="log" class:blank=is_blank node_ref=pane role="log" aria-live="off" aria-label="Log" tabindex="0">
             {move || shown.read().as_ref().map(|part| part.text.clone())}
         </pre>
     }

@@ -1,6 +1,6 @@
 //! The values that a field can read.
 
-use jobgrid_model::{JobType, jobs::ANY_OUTPUT};
+use jobgrid_model::{JobType, Step, jobs::ANY_OUTPUT};
 use leptos::prelude::*;
 
 use crate::{
@@ -26,10 +26,7 @@ pub fn insertions(editor: Editor, position: Option<usize>, with_secrets: bool) -
         choices.extend(params.map(|name| Choice::new(format!("params.{name}"), "Parameter")));
         let upstream = position.filter(|_| step.is_some()).into_iter().flat_map(|at| layout.graph.upstream(at));
         for source in upstream.map(|at| &workflow.steps[at]) {
-            let outputs = source.job_type.about().outputs.iter().filter(|(name, _)| *name != ANY_OUTPUT);
-            choices
-                .extend(outputs.map(|(name, _)| Choice::new(format!("steps.{}.outputs.{name}", source.id), "Output")));
-            choices.push(Choice::new(format!("steps.{}.status", source.id), "Status"));
+            choices.extend(results_of(source));
         }
         choices.extend([Choice::new("run.id", "Execution ID"), Choice::new("run.date", "Date")]);
         // What a Job Workflow passes on is stored and shown.
@@ -39,4 +36,15 @@ pub fn insertions(editor: Editor, position: Option<usize>, with_secrets: bool) -
         }
         choices
     })
+}
+
+fn results_of(step: &Step) -> Vec<Choice> {
+    let choice = |path: &str, note: &str| Choice::new(format!("steps.{}.{path}", step.id), note);
+    let mut choices = Vec::new();
+    for (name, _) in step.job_type.about().outputs {
+        choices.extend((*name == "rows").then(|| choice(&format!("outputs.rows[0].{ANY_OUTPUT}"), "First row")));
+        choices.push(choice(&format!("outputs.{name}"), "Output"));
+    }
+    choices.push(choice("status", "Status"));
+    choices
 }

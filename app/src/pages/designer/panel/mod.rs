@@ -82,7 +82,7 @@ fn TabbedForm(
     let troubled = Memo::new(move |_| {
         let problems = editor.problems.read();
         let own = problems.iter().flatten().filter(|problem| problem.step == step);
-        own.filter_map(|problem| tab_of(problem)).collect::<Vec<_>>()
+        own.filter_map(tab_of).collect::<Vec<_>>()
     });
     let tab = RwSignal::new(troubled.get_untracked().first().copied().unwrap_or(SETTINGS));
     let flagged = Callback::new(move |tab| troubled.read().contains(&tab));

@@ -127,6 +127,7 @@ fn EntryRow(
     let name = entry.map(|entry| entry.0.clone(), |entry, name| entry.0 = name);
     let value = entry.map(|entry| entry.1.clone(), |entry, value| entry.1 = value);
     let kind = value.map(Kind::of, |value, kind| *value = kind.convert(value));
+    let kind_with_input = move || Some(kind.get()).filter(|&kind| kind != Kind::Empty);
     view! {
         <div class="entry">
             <div class="entry-head">
@@ -137,7 +138,7 @@ fn EntryRow(
             <Show when=move || is_taken.get()>
                 <p class="field-problem">"This name is already used above, so this one is left out."</p>
             </Show>
-            {remount(move || Some(kind.get()), move |_| value_input(value, "Value".into(), insertions))}
+            {remount(kind_with_input, move |_| value_input(value, "Value".into(), insertions))}
         </div>
     }
 }
