@@ -113,7 +113,8 @@ impl Build {
         cargo.args(["rustc", "-p", "jobgrid-app", "--lib", "--crate-type", "cdylib", "--features", "hydrate"]);
         cargo.args(["--target", WASM_TARGET, "--profile", profile, "--target-dir"]).arg(&target_dir);
         // Function names are most of an unoptimized bundle, and panics give their file and line without them.
-        cargo.args(["--", "-C", "strip=symbols"]);
+        // The bindings depend on knowing the module's features, so that section stays.
+        cargo.args(["--", "-C", "strip=symbols", "-C", "link-arg=--keep-section=target_features"]);
         ensure!(cargo.status().context("starting cargo")?.success(), "the browser bundle did not compile");
         Ok(target_dir.join(WASM_TARGET).join(profile_dir).join("jobgrid_app.wasm"))
     }
