@@ -25,6 +25,7 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     // Neither UTC nor a whole number of hours from it, so that a time drawn in the wrong zone shows.
     timezoneId: "Asia/Kolkata",
+    locale: "en-US",
     actionTimeout: 15_000,
     screenshot: "only-on-failure",
     launchOptions: {

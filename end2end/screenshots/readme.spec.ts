@@ -6,7 +6,7 @@ import { designerPath } from "../support/workflows";
 
 const IMAGES = join(import.meta.dirname, "../../docs/images");
 
-test.use({ viewport: { width: 1440, height: 820 }, deviceScaleFactor: 1.5, timezoneId: "UTC" });
+test.use({ viewport: { width: 1440, height: 760 }, deviceScaleFactor: 1.5, timezoneId: "UTC" });
 
 test("the designer and a run", async ({ page, server }) => {
   await server.api("POST", "/sample");

@@ -49,7 +49,8 @@ test("executions page, sort, filter and export", async ({ page, server }) => {
   expect(readFileSync(await (await download).path(), "utf8")).toMatch(/^.*Execution ID.*\r?\n1,.*bad.*\r?\n$/);
 
   const day = new Date(first.started_at).toLocaleDateString("sv", { timeZone: "Asia/Kolkata" });
-  await page.getByLabel("To", { exact: true }).fill("2001-01-01");
+  await page.getByLabel("To", { exact: true }).pressSequentially("02032001");
+  await expect(page.getByLabel("To", { exact: true })).toHaveValue("2001-02-03");
   await expect(page.getByText("Nothing matches")).toBeVisible();
   await page.getByLabel("From").fill(day);
   await page.getByLabel("To", { exact: true }).fill(day);
@@ -59,6 +60,7 @@ test("executions page, sort, filter and export", async ({ page, server }) => {
   await link(page, "bad").click();
   await expect(ids).toHaveText(["53", "1"]);
   await link(page, "History").click();
+  await expect(row(page, "work")).toHaveCount(2);
   await choose(page, "Status", "Success");
   await expect(page.getByText("Nothing matches")).toBeVisible();
 });
