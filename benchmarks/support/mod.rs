@@ -1,5 +1,7 @@
 //! What the benchmarks share: a server to measure, and timing.
 
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
 use std::{
     io::{BufRead, BufReader, Write},
     process::{Child, Command, Stdio},
@@ -9,6 +11,11 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use jobgrid::cli::Http;
 use jobgrid_client::Client;
+use jobgrid_model::{
+    JobType, Status, Step, Workflow,
+    api::{Publish, RunQuery, StartRun},
+};
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A Jobgrid with its defaults, in a temporary folder.
@@ -58,6 +65,30 @@ impl Server {
         let mut command = jobgrid(&self.folder);
         command.args(arguments).env("JOBGRID_URL", &self.url).env("JOBGRID_TOKEN", &self.token);
         command
+    }
+
+    pub fn add_connection(&self, name: &str, url: &str) -> Result<()> {
+        succeed(&mut self.command(&["connection", "add", name, url]))
+    }
+
+    /// Publishes a workflow of one step.
+    pub async fn publish(&self, name: &str, job_type: JobType, connection: &str, with: Value) -> Result<()> {
+        let (connection, with) = (Some(connection.to_owned()), serde_json::from_value(with)?);
+        let step = Step { connection, with, ..Step::new("only", job_type) };
+        let client = self.client()?;
+        let saved = client.create_workflow(&Workflow { steps: vec![step], ..Workflow::new(name) }).await?;
+        client.publish(name, &Publish { revision: saved.revision }).await?;
+        Ok(())
+    }
+
+    /// Runs such a workflow to its end, and gives its step's outputs.
+    pub async fn outputs(&self, name: &str) -> Result<Value> {
+        let client = self.client()?;
+        let run = client.start_run(name, &StartRun::default()).await?;
+        let run = client.run(run.id, &RunQuery { wait: Some(600.0), outputs: None }).await?;
+        let mut step = serde_json::to_value(&run)?["steps"][0].take();
+        ensure!(matches!(run.status, Status::Success | Status::PartialSuccess), "{name}: {}", step["error"]);
+        Ok(step["outputs"].take())
     }
 
     /// A line of Linux's account of the process: `VmRSS` now, or `VmHWM` at its peak.
