@@ -143,7 +143,8 @@ fn spell(cell: Cell<'_>, ask: Ask, key: &mut Vec<u8>) -> bool {
         }
         Cell::Integer(digits) => {
             key.push(number);
-            write!(key, "{digits}").ok();
+            // Faster than `write!`.
+            serde_json::to_writer(&mut *key, &digits).ok();
         }
         other => {
             key.push(if other.to_f64().is_some() { number } else { TEXT });

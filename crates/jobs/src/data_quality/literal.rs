@@ -49,11 +49,17 @@ impl Bounds {
         Ok(Self([min?, max?]))
     }
 
-    /// What can't be compared with them, such as NaN, is not between them.
-    #[inline]
+    /// Whether a value is between them. What can't be compared with them, such as NaN, is not.
+    #[inline(always)]
+    pub fn test(&self) -> impl Fn(Cell<'_>) -> bool {
+        let [min, max] = self.0.each_ref().map(|bound| bound.as_ref().map(Literal::cell));
+        move |cell| {
+            min.is_none_or(|min| order(cell, min).is_some_and(Ordering::is_ge))
+                && max.is_none_or(|max| order(cell, max).is_some_and(Ordering::is_le))
+        }
+    }
+
     pub fn hold(&self, cell: Cell<'_>) -> bool {
-        let [min, max] = &self.0;
-        min.as_ref().is_none_or(|min| order(cell, min.cell()).is_some_and(Ordering::is_ge))
-            && max.as_ref().is_none_or(|max| order(cell, max.cell()).is_some_and(Ordering::is_le))
+        self.test()(cell)
     }
 }

@@ -58,7 +58,10 @@ impl RowTest {
                     .filter(|(_, cell)| matches!(cell, Cell::Null))
                     .for_each(|(row, _)| fail(row));
             }
-            Self::Between(bounds) => each(vector, fail, |_, cell| bounds.hold(cell)),
+            Self::Between(bounds) => {
+                let holds = bounds.test();
+                each(vector, fail, |_, cell| holds(cell));
+            }
             Self::OneOf(texts, literals) => each(vector, fail, |_, cell| match cell {
                 Cell::Text(text) => texts.contains(text),
                 Cell::Bytes(_) => texts.contains(text(cell, &mut spelled)),

@@ -4,6 +4,16 @@ use std::cmp::Ordering;
 
 use crate::rows::Cell;
 
+/// Of ten, as far as they fit.
+static POWERS: [i64; 19] = {
+    let (mut powers, mut at) = ([1; 19], 1);
+    while at < powers.len() {
+        powers[at] = 10 * powers[at - 1];
+        at += 1;
+    }
+    powers
+};
+
 /// One form for each number, so that 2, 2.0 and 2.00 are one value.
 #[inline(always)]
 pub(crate) fn canonical(cell: Cell<'_>) -> Cell<'_> {
@@ -61,10 +71,24 @@ fn as_loose_time(cell: Cell<'_>) -> Option<i64> {
 }
 
 /// Exact for numbers of any length. Text beside a number or a time is read as one; what can't be has no order.
-#[inline]
+#[inline(always)]
 pub(crate) fn order(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
+    order_short_numbers(left, right).or_else(|| order_others(left, right))
+}
+
+#[inline(always)]
+fn order_short_numbers(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
+    let fraction = |cell| match cell {
+        Cell::Integer(digits) => Some((i128::from(digits), 1)),
+        Cell::Decimal { digits, scale } => Some((i128::from(digits), i128::from(*POWERS.get(usize::from(scale))?))),
+        _ => None,
+    };
+    let (left, right) = (fraction(left)?, fraction(right)?);
+    Some((left.0 * right.1).cmp(&(right.0 * left.1)))
+}
+
+fn order_others(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
     match (left, right) {
-        (Cell::Integer(left), Cell::Integer(right)) => Some(left.cmp(&right)),
         (Cell::Text(left), Cell::Text(right)) => Some(left.cmp(right)),
         (Cell::Bytes(left), Cell::Bytes(right)) => Some(left.cmp(right)),
         (Cell::Date(_) | Cell::Timestamp(_) | Cell::Instant(_), _)
@@ -80,15 +104,9 @@ pub(crate) fn order(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
     }
 }
 
-#[inline]
 fn order_numbers(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
-    let scaled = |cell| match cell {
-        Cell::Integer(digits) => Some((i128::from(digits), 0)),
-        Cell::Decimal { digits, scale: scale @ ..=18 } => Some((i128::from(digits), u32::from(scale))),
-        _ => None,
-    };
-    if let Some(((left, left_scale), (right, right_scale))) = scaled(left).zip(scaled(right)) {
-        return Some((left * i128::from(10_i64.pow(right_scale))).cmp(&(right * i128::from(10_i64.pow(left_scale)))));
+    if let Some(order) = order_short_numbers(left, right) {
+        return Some(order);
     }
     if matches!(left, Cell::Float(_)) || matches!(right, Cell::Float(_)) {
         return left.to_f64()?.partial_cmp(&right.to_f64()?);

@@ -75,10 +75,12 @@ impl Counts {
 
     pub fn settle(&mut self) -> &[(i64, u64)] {
         let Self { waiting, sorted, .. } = self;
-        waiting.sort_unstable();
-        let mut fresh: Vec<(i64, u64)> = Vec::new();
-        fresh.extend(waiting.chunk_by(i64::eq).map(|run| (run[0], run.len() as u64)));
+        let fresh = count(waiting);
         waiting.clear();
+        if sorted.last().zip(fresh.first()).is_none_or(|(old, new)| old.0 < new.0) {
+            sorted.extend(fresh);
+            return sorted;
+        }
 
         // Merged from the back and in place, without a branch that would be guessed wrong half of the time.
         let (mut old, mut new) = (sorted.len(), fresh.len());
@@ -101,4 +103,19 @@ impl Counts {
         // What waits is counted at the size that it will have.
         (self.sorted.len() + self.waiting.len()) * size_of::<(i64, u64)>()
     }
+}
+
+/// Each key once, in order, with its count. Keys that lie close together need no sorting.
+fn count(keys: &mut [i64]) -> Vec<(i64, u64)> {
+    let (least, most) = keys.iter().fold((i64::MAX, i64::MIN), |(least, most), &key| (least.min(key), most.max(key)));
+    let mut counted = Vec::with_capacity(keys.len());
+    if most.abs_diff(least) < 4 * keys.len() as u64 {
+        let mut counts = vec![0_u32; most.abs_diff(least) as usize + 1];
+        keys.iter().for_each(|key| counts[key.abs_diff(least) as usize] += 1);
+        counted.extend((least..=most).zip(counts).filter(|(_, n)| *n > 0).map(|(key, n)| (key, u64::from(n))));
+    } else {
+        keys.sort_unstable();
+        counted.extend(keys.chunk_by(i64::eq).map(|run| (run[0], run.len() as u64)));
+    }
+    counted
 }

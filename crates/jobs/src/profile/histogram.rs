@@ -39,20 +39,27 @@ pub(super) fn bins(axis: Axis, (least, most): (f64, f64), marks: impl Iterator<I
     }
     let (inner, mut counts) = (&edges[1..edges.len() - 1], vec![0; edges.len() - 1]);
     let mut bin = 0;
-    for (place, count) in marks {
+    marks.for_each(|(place, count)| {
         // Marks mostly come in order.
         if place < edges[bin] || place >= edges[bin + 1] {
             bin = inner.partition_point(|&edge| edge <= place);
         }
         counts[bin] += count;
-    }
+    });
     let bin = |(edges, count): (&[f64], u64)| Bin { from: axis.show(edges[0]), to: axis.show(edges[1]), count };
     edges.windows(2).zip(counts).map(bin).collect()
 }
 
-/// Replaces marks that are in order by a few, each the middle of a run of about the same weight.
-pub(super) fn thin(marks: impl Iterator<Item = Mark>, total: u64) -> Vec<Mark> {
-    let weight = total.div_ceil(MARKS as u64);
+/// A few marks that stand for many. Memory is short by now, so it takes them a piece at a time.
+pub(super) fn outline(mut marks: impl Iterator<Item = Mark>) -> Vec<Mark> {
+    let pieces = std::iter::repeat_with(|| thin(marks.by_ref().take(128 * MARKS).collect()));
+    thin(pieces.take_while(|piece| !piece.is_empty()).flatten().collect())
+}
+
+/// Replaces each run of marks of about the same weight by its middle.
+fn thin(mut marks: Vec<Mark>) -> Vec<Mark> {
+    marks.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
+    let weight = marks.iter().map(|(_, count)| count).sum::<u64>().div_ceil(MARKS as u64);
     let mut thinned: Vec<Mark> = Vec::new();
     for (place, count) in marks {
         match thinned.last_mut().filter(|run| run.1 + count <= weight) {

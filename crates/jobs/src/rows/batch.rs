@@ -191,7 +191,10 @@ impl Vector {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.slots.len()).map(|row| self.get(row))
+        (0..self.slots.len()).map(
+            #[inline(always)]
+            |row| self.get(row),
+        )
     }
 
     fn size(&self) -> usize {

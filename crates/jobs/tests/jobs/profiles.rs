@@ -4,7 +4,7 @@ use jobgrid_model::{JobType, Status, api::ConnectionKind, catalog::ColumnProfile
 use proptest::{collection::vec, prelude::*};
 use serde_json::{Value, json};
 
-use crate::support::{Attempt, exact, failed, on_every_database, seeded, succeeded};
+use crate::support::{Attempt, exact, failed, on_every_database, seeded, succeeded, until};
 
 on_every_database!(
     chinook_has_its_known_figures,
@@ -193,6 +193,22 @@ async fn a_thousand_columns_fit_the_outputs_as_a_preview() {
     let outputs = succeeded(outcome);
     assert!(outputs["preview"].as_str().unwrap().contains("top"));
     assert_eq!(outputs["tables"]["t"]["columns"]["c999"]["distinct"], 50);
+}
+
+#[tokio::test]
+async fn a_stop_ends_the_query_and_keeps_the_finished_tables() {
+    let Some(attempt) = Attempt::on_new(ConnectionKind::Postgres).await else { return };
+    attempt.rows("CREATE TABLE quick (n integer); CREATE VIEW slow AS SELECT pg_sleep(300)::text AS n").await;
+    let watcher = attempt.beside();
+    let sleepers =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+    let stop = async {
+        until(async || watcher.column(sleepers).await == json!([1])).await;
+        attempt.stop.cancel();
+    };
+    let (outcome, ()) = tokio::join!(attempt.step(JobType::Profile, json!({"tables": ["quick", "slow"]})), stop);
+    assert_eq!((outcome.status, outcome.findings.profiles.len()), (Status::Killed, 1));
+    assert_eq!(watcher.column(sleepers).await, json!([0]));
 }
 
 proptest! {

@@ -1,6 +1,6 @@
 //! Learns the normal range of one measure, whatever its distribution.
 
-use super::DAY;
+use super::{DAY, doubt};
 
 /// Normal is anything within this many standard deviations,
 const DEVIATIONS: f64 = 3.5;
@@ -72,11 +72,10 @@ impl Gauge {
         offset.abs() / edges[usize::from(offset > 0.0)]
     }
 
-    /// As in Student's distribution, a deviation that is taken from few values is trusted less.
     fn spread(&self) -> f64 {
         match self.count / self.overlap {
             ..LEAST_VALUES => f64::INFINITY,
-            values => DEVIATIONS * self.variance.sqrt() * (1.0 + 8.0 / values as f64),
+            values => DEVIATIONS * self.variance.sqrt() * doubt(values),
         }
     }
 }

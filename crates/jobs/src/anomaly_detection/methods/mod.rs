@@ -85,6 +85,11 @@ fn rounding(value: f64, expected: f64) -> f64 {
     (expected.abs() * 1e-9).max(if is_count { 1.0 } else { 1e-100 })
 }
 
+/// As in Student's distribution, a spread that is taken from few values is trusted less.
+fn doubt(values: usize) -> f64 {
+    1.0 + 8.0 / values as f64
+}
+
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_unstable_by(f64::total_cmp);

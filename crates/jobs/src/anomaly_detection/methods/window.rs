@@ -1,6 +1,6 @@
 //! The two textbook methods, on a window of the latest points.
 
-use super::{LEAST_HISTORY, Latest, Sample, Verdict, quantile, rounding};
+use super::{LEAST_HISTORY, Latest, Sample, Verdict, doubt, quantile, rounding};
 
 const WINDOW: usize = 200;
 const DEVIATIONS: f64 = 3.0;
@@ -20,7 +20,7 @@ pub(super) fn judge(samples: &[Sample], bounds: fn(&[f64]) -> Bounds) -> impl It
         let verdict = (window.sorted.len() >= LEAST_HISTORY).then(|| {
             let Bounds { expected, least, most } = bounds(&window.sorted);
             let allowed = if value > expected { most - expected } else { expected - least };
-            Verdict { expected, excess: (value - expected).abs() / allowed.max(rounding(value, expected)) }
+            Verdict { expected, excess: (value - expected).abs() / (allowed + rounding(value, expected)) }
         });
         window.push(value, WINDOW);
         verdict
@@ -37,7 +37,7 @@ pub(super) fn by_deviation(sorted: &[f64]) -> Bounds {
     let count = usual.len() as f64;
     let mean = usual.iter().sum::<f64>() / count;
     let deviation = (usual.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
-    let allowed = DEVIATIONS * deviation * doubt(usual);
+    let allowed = DEVIATIONS * deviation * doubt(usual.len());
     Bounds { expected: mean, least: mean - allowed, most: mean + allowed }
 }
 
@@ -48,11 +48,6 @@ pub(super) fn by_quartiles(sorted: &[f64]) -> Bounds {
 
 fn fences(sorted: &[f64]) -> Bounds {
     let [lower, expected, upper] = [0.25, 0.5, 0.75].map(|share| quantile(sorted, share));
-    let reach = QUARTILE_RANGES * (upper - lower) * doubt(sorted);
+    let reach = QUARTILE_RANGES * (upper - lower) * doubt(sorted.len());
     Bounds { expected, least: lower - reach, most: upper + reach }
-}
-
-/// As in Student's distribution, a spread that is taken from few points is trusted less.
-fn doubt(points: &[f64]) -> f64 {
-    1.0 + 4.0 / points.len() as f64
 }

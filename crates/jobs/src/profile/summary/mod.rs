@@ -13,7 +13,7 @@ use super::{
     column::Counted,
     counts::Counts,
     distinct::Distinct,
-    histogram::{self, Axis, Mark},
+    histogram::{self, Axis},
 };
 use crate::{Mask, rows::Kind};
 
@@ -40,7 +40,7 @@ impl Summary {
         self.distinct.get_or_insert_with(Distinct::new);
         self.absorb(&mut values, CANDIDATES);
         for (place, family) in self.families.iter_mut().enumerate() {
-            family.keep_marks(family::marks(&mut values, place));
+            family.marks = histogram::outline(family::marks(&mut values, place).chain(family.marks.drain(..)));
         }
     }
 
@@ -99,14 +99,5 @@ impl Summary {
         self.non_finite += values.non_finite.entries().map(|(_, count)| count).sum::<u64>();
         self.top.merge(top, candidates);
         count as u64
-    }
-}
-
-impl Family {
-    /// Keeps the outline of values that are about to be dropped.
-    fn keep_marks(&mut self, marks: impl Iterator<Item = Mark>) {
-        let mut marks: Vec<Mark> = marks.chain(self.marks.drain(..)).collect();
-        marks.sort_by(|left, right| left.0.total_cmp(&right.0));
-        self.marks = histogram::thin(marks.into_iter(), self.count);
     }
 }
