@@ -9,6 +9,7 @@ pub(super) const MOST_COLUMNS: usize = 16_384;
 
 /// What the file itself says about a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Mark {
     Null,
     /// It is whatever it looks like.
@@ -84,7 +85,7 @@ impl Grid {
     }
 
     /// As [`Self::end_record`], but an empty row is left out. A null that is spelt out isn't empty.
-    #[inline]
+    #[inline(never)]
     pub fn end_row(&mut self, line: u64) {
         let first = self.next_first();
         if self.fields[first..].iter().all(|field| field.mark != Mark::Text && field.range().is_empty()) {
@@ -117,6 +118,18 @@ impl Grid {
     #[inline(always)]
     pub fn text_of(&self, field: Field) -> &str {
         &self.text[field.range()]
+    }
+
+    /// Quicker than its text, whose ends are checked to lie between characters.
+    #[inline(always)]
+    pub fn bytes_of(&self, field: Field) -> &[u8] {
+        &self.text.as_bytes()[field.range()]
+    }
+
+    /// The eight bytes from a field's start, which may go beyond its end.
+    #[inline(always)]
+    pub fn word_at(&self, field: Field) -> Option<u64> {
+        Some(u64::from_le_bytes(*self.text.as_bytes().get(field.range().start..)?.first_chunk()?))
     }
 
     /// The fields that hold something, with their columns.

@@ -64,32 +64,29 @@ fn header(sample: &Grid, line: Option<u64>) -> Option<usize> {
     if let Some(line @ 1..) = line {
         return records.iter().position(|record| record.line == line);
     }
-    let first = records.first()?;
     let count = |record: &Record| sample.filled(record).count();
     let is_names = |record: &Record| sample.filled(record).all(|(_, field)| !is_value(sample, field));
-    let is_header = |&at: &usize| {
-        let (above, record, below) = (&records[..at], &records[at], &records[at + 1..]);
-        let widest_above = above.iter().map(count).max().unwrap_or(0);
-        let reaches_beyond = |row: &Record| sample.filled(row).any(|(column, _)| column >= widest_above);
-        let is_apart = records[at - 1].line + 1 < record.line;
-        let is_wider = count(record) > widest_above && below.iter().take(SAMPLE_ROWS).any(reaches_beyond);
-        let is_title = |row: &Record| {
-            let fields = sample.fields_of(row);
-            let text = fields.first().map_or("", |&field| sample.text_of(field));
-            text.starts_with(['#', '`']) || (count(row) == 1 && fields.len() > 2 && !text.is_empty())
-        };
-        let is_told = types_below(sample, at).any(|(field, seen)| is_name_over_values(sample, field, seen));
-        is_names(record)
-            && if is_wider {
-                is_told || is_apart || above.iter().all(is_title)
-            } else {
-                is_told && is_apart && count(record) == widest_above && !is_names(first)
-            }
+    let heads_values = |at| types_below(sample, at).any(|(field, below)| is_name_over_values(sample, field, below));
+    if count(records.first()?) > 1 && heads_values(0) {
+        return Some(0);
+    }
+    let widest_above = |at: usize| records[..at].iter().map(count).max().unwrap_or(0);
+    let widens = |at: usize| {
+        let widest = widest_above(at);
+        let reaches_beyond = |row: &Record| sample.filled(row).any(|(column, _)| column >= widest);
+        count(&records[at]) > widest && records[at + 1..].iter().take(SAMPLE_ROWS).any(reaches_beyond)
     };
-    // Text over numbers is a header, whatever follows.
-    let is_settled =
-        count(first) > 1 && types_below(sample, 0).any(|(field, seen)| is_name_over_values(sample, field, seen));
-    Some((1..records.len().min(SAMPLE_ROWS)).take_while(|_| !is_settled).find(is_header).unwrap_or(0))
+    let is_apart = |at: usize| records[at - 1].line + 1 < records[at].line;
+    // Such as `Exported,2024-01-31`, above a table of two columns.
+    let follows_details = |at| is_apart(at) && count(&records[at]) == widest_above(at) && !is_names(&records[0]);
+    let is_title = |row: &Record| {
+        let text = sample.text_of(sample.field(row, 0));
+        text.starts_with(['#', '`']) || (count(row) == 1 && sample.fields_of(row).len() > 2 && !text.is_empty())
+    };
+    let candidates = || (1..records.len().min(SAMPLE_ROWS)).filter(|&at| is_names(&records[at]));
+    let by_types = candidates().find(|&at| (widens(at) || follows_details(at)) && heads_values(at));
+    let by_place = || candidates().find(|&at| widens(at) && (is_apart(at) || records[..at].iter().all(is_title)));
+    Some(by_types.or_else(by_place).unwrap_or(0))
 }
 
 fn see(sample: &Grid, field: Field) -> Seen {

@@ -11,7 +11,7 @@ use tokio::{sync::mpsc, task::spawn_blocking};
 
 use super::{
     csv::{self, Blocks, Dialect},
-    grid::Grid,
+    grid::{Grid, PIECE_BYTES},
     json::{self, Shape},
     layout::{self, Layout},
     location::{Entry, Format},
@@ -72,6 +72,8 @@ impl Opened {
     where
         W: Fn(Grid) -> Result<T, String> + Send + Sync + 'static,
     {
+        // Once glibc has freed a block this large, it keeps the pieces' memory and doesn't fetch it anew for each.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 * PIECE_BYTES)));
         let (sender, mut receiver) = mpsc::channel(*AHEAD);
         let work = Arc::new(work);
         let reader = spawn_blocking(move || {

@@ -88,11 +88,12 @@ fn check_width(grid: &Grid, file: &Opened) -> Result<(), String> {
 }
 
 impl Tally {
+    #[inline(never)]
     fn of(grid: &Grid, column: usize) -> Self {
         let mut tally = Self::default();
         for record in &grid.records {
             let field = grid.field(record, column);
-            let seen = values::see(grid.text_of(field), field.mark);
+            let seen = values::see_field(grid, field, tally.seen);
             if tally.seen.has_all(seen) {
                 continue;
             }

@@ -134,7 +134,7 @@ fn read(grid: &Grid, records: &[Record], readings: &[(usize, Reading)]) -> Resul
         let fields = records.iter().map(|record| grid.field(record, position));
         let text = if reading.kind == Kind::Text { fields.clone().map(|field| field.range().len()).sum() } else { 0 };
         let mut vector = Vector::with_capacity(records.len(), text);
-        reading.read(fields.map(|field| (grid.text_of(field), field.mark)), &mut vector).map(|()| vector)
+        reading.read(grid, fields, &mut vector).map(|()| vector)
     };
     Ok(Batch { vectors: readings.iter().map(vector).collect::<Option<_>>().ok_or(CHANGED)? })
 }

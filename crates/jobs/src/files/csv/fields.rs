@@ -48,20 +48,16 @@ impl Splitter<'_> {
         let mut stops = Stops::at(bytes, 0, separator);
         let (mut start, mut record_line) = (0, self.line);
         while start <= bytes.len() {
-            let mut end = stops.next_stop();
-            let is_plain = |byte: u8| byte.cast_signed() > b'"'.cast_signed();
-            let field = if start == end {
-                Field::NULL
-            } else if is_plain(bytes[start]) && is_plain(bytes[end - 1]) && bytes[start] != b'\\' {
-                Field::new(start..end, Mark::Bare)
-            } else {
-                let (field, real_end) = self.unusual_field(start..end);
+            let range = push_plain_fields(&mut stops, start, &mut self.grid.fields);
+            let mut end = range.end;
+            let field = plain_field(bytes, range.clone()).unwrap_or_else(|| {
+                let (field, real_end) = self.unusual_field(range);
                 if real_end != end {
                     end = real_end;
                     stops = Stops::at(bytes, end + 1, separator);
                 }
                 field
-            };
+            });
             self.grid.fields.push(field);
             if bytes.get(end) != Some(&separator) {
                 self.grid.end_row(record_line);
@@ -132,7 +128,35 @@ impl Splitter<'_> {
     }
 }
 
+/// Goes up to a field that is unusual or its record's last, and gives that. Apart, its loop keeps all in registers.
+#[inline(never)]
+fn push_plain_fields(stops: &mut Stops, mut start: usize, fields: &mut Vec<Field>) -> Range<usize> {
+    let mut own = *stops;
+    loop {
+        let end = own.next_stop();
+        match plain_field(own.bytes, start..end) {
+            Some(field) if own.bytes.get(end) == Some(&own.separator) => fields.push(field),
+            _ => {
+                *stops = own;
+                return start..end;
+            }
+        }
+        start = end + 1;
+    }
+}
+
+/// One that needs no closer look for quotes, spaces or a spelt-out null.
+#[inline(always)]
+fn plain_field(bytes: &[u8], range: Range<usize>) -> Option<Field> {
+    let is_plain = |byte: u8| (byte.cast_signed() > b'"'.cast_signed()) & (byte != b'\\');
+    let (first, last) = (*bytes.get(range.start)?, *bytes.get(range.end.wrapping_sub(1))?);
+    let is_empty = range.is_empty();
+    let mark = if is_empty { Mark::Null } else { Mark::Bare };
+    (is_empty | (is_plain(first) & is_plain(last))).then_some(Field::new(range, mark))
+}
+
 /// The separators and line ends of a text, found 64 bytes at a time.
+#[derive(Clone, Copy)]
 struct Stops<'a> {
     bytes: &'a [u8],
     separator: u8,
@@ -179,7 +203,7 @@ fn mask_of(chunk: &[u8; 64], separator: u8) -> u64 {
 fn compose_accents(grid: &mut Grid) {
     for at in 0..grid.fields.len() {
         let field = grid.fields[at];
-        if matches!(field.mark, Mark::Bare | Mark::Quoted) && !is_nfc(grid.text_of(field)) {
+        if field.mark == Mark::Bare && !is_nfc(grid.text_of(field)) {
             let composed: String = grid.text_of(field).nfc().collect();
             grid.fields[at] = grid.keep(&composed, field.mark);
         }

@@ -1,6 +1,6 @@
 //! Dates and times. A year has four digits, since nothing tells the century of one that has two.
 
-use chrono::{Month, NaiveDate};
+use chrono::Month;
 
 use super::Seen;
 use crate::rows::{Cell, Kind};
@@ -91,7 +91,7 @@ fn pair(tens: u8, ones: u8) -> Option<u32> {
 
 #[inline(always)]
 fn moment(year: u32, month: u32, day: u32, time: Option<&[u8]>) -> Option<Moment> {
-    let midnight = i64::from(NaiveDate::from_ymd_opt(year.cast_signed(), month, day)?.to_epoch_days()) * DAY;
+    let midnight = epoch_days(year, month, day)? * DAY;
     let (micros, seen) = match time {
         None => (0, Seen::NO_ZONE),
         Some(&[h1, h2, b':', m1, m2, b':', s1, s2]) => {
@@ -100,6 +100,21 @@ fn moment(year: u32, month: u32, day: u32, time: Option<&[u8]>) -> Option<Moment
         Some(time) => spelt_time(time)?,
     };
     Some(Moment { micros: midnight + micros, seen: seen | Seen::DATE })
+}
+
+/// As chrono has it, but inlined: its calls took a tenth of the time to read a file.
+#[inline(always)]
+fn epoch_days(year: u32, month: u32, day: u32) -> Option<i64> {
+    const DAYS_BEFORE: [u32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+    let (start, end) = (*DAYS_BEFORE.get((month as usize).wrapping_sub(1))?, *DAYS_BEFORE.get(month as usize)?);
+    let is_leap_day =
+        || (month, day) == (2, 29) && chrono::NaiveDate::from_ymd_opt(year.cast_signed(), 2, 29).is_some();
+    if year == 0 || (day.wrapping_sub(1) >= end - start && !is_leap_day()) {
+        return None;
+    }
+    let februaries = year - u32::from(month <= 2);
+    let leap_days = februaries / 4 - februaries / 100 + februaries / 400;
+    Some(i64::from((year - 1) * 365 + leap_days + start + day) - 719_163)
 }
 
 #[inline(always)]

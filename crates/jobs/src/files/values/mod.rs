@@ -6,7 +6,7 @@ mod seen;
 
 pub(super) use seen::Seen;
 
-use super::grid::Mark;
+use super::grid::{Field, Grid, Mark};
 use crate::rows::{Cell, Kind, Vector};
 
 /// Missing among numbers, dates or truth values, and text among text.
@@ -45,31 +45,37 @@ pub(super) fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\0' | '\u{feff}')
 }
 
-/// What one field tells of its column.
+/// What one field tells of its column. What the others have shown says which kind to try first.
 #[inline(always)]
-pub(super) fn see(text: &str, mark: Mark) -> Seen {
-    if mark == Mark::Bare {
-        if let Some(seen) = numbers::see_plain(text) {
-            return seen;
-        } else if let Some(moment) = dates::iso(text.as_bytes()) {
-            return moment.seen;
-        } else if let [letter @ (b't' | b'f')] = text.as_bytes() {
-            return if *letter == b't' { Seen::BOOL } else { Seen::BOOL_OR_LETTER };
-        }
-    }
-    if mark == Mark::Null { Seen::NOTHING } else { see_unusual(text, mark) }
+pub(super) fn see_field(grid: &Grid, field: Field, so_far: Seen) -> Seen {
+    let usual = match field.mark {
+        Mark::Null => Some(Seen::NOTHING),
+        Mark::Bare if so_far.has(Seen::NUMBER) => plain_number(grid, field).map(numbers::see_plain),
+        Mark::Bare if so_far.has(Seen::DATE) => dates::iso(grid.bytes_of(field)).map(|moment| moment.seen),
+        Mark::Bare if so_far.has(Seen::BOOL) => truth(grid.bytes_of(field)).map(|_| Seen::BOOL),
+        _ => None,
+    };
+    usual.unwrap_or_else(|| see(grid.text_of(field), field.mark))
 }
 
-fn see_unusual(text: &str, mark: Mark) -> Seen {
+#[inline(always)]
+fn plain_number(grid: &Grid, field: Field) -> Option<(i64, u8)> {
+    let short = grid.word_at(field).and_then(|word| numbers::short(word, field.range().len()));
+    short.or_else(|| numbers::plain(grid.bytes_of(field)))
+}
+
+#[inline(never)]
+pub(super) fn see(text: &str, mark: Mark) -> Seen {
     let value = text.trim_matches(is_padding);
     let seen = match mark {
+        Mark::Null => Some(Seen::NOTHING),
         Mark::Text if !text.is_empty() => None,
         Mark::Nested => Some(Seen::NESTED),
         _ if is_missing(value) => Some(Seen::MISSING),
         Mark::JsonText => dates::see(value),
         Mark::Number => numbers::see_exact(value),
         _ if value == "f" => Some(Seen::BOOL_OR_LETTER),
-        _ => truth(value).map(|_| Seen::BOOL).or_else(|| dates::see(value)).or_else(|| numbers::see(value)),
+        _ => truth(value.as_bytes()).map(|_| Seen::BOOL).or_else(|| dates::see(value)).or_else(|| numbers::see(value)),
     };
     seen.unwrap_or(Seen::TEXT)
 }
@@ -79,11 +85,11 @@ fn is_missing(value: &str) -> bool {
 }
 
 #[inline(always)]
-fn truth(value: &str) -> Option<bool> {
-    match value {
-        "t" | "f" => Some(value == "t"),
-        _ => ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(value)).map(|at| at == 1),
+fn truth(value: &[u8]) -> Option<bool> {
+    if let &[letter] = value {
+        return ((letter == b't') | (letter == b'f')).then_some(letter == b't');
     }
+    ["false", "true"].iter().position(|word| word.as_bytes().eq_ignore_ascii_case(value)).map(|at| at == 1)
 }
 
 impl Reading {
@@ -92,36 +98,47 @@ impl Reading {
     }
 
     /// Gives nothing if a field doesn't fit, which the survey has ruled out unless the file has changed since.
-    #[inline(always)]
-    pub fn read<'a>(self, fields: impl Iterator<Item = (&'a str, Mark)>, vector: &mut Vector) -> Option<()> {
+    pub fn read(self, grid: &Grid, fields: impl Iterator<Item = Field>, vector: &mut Vector) -> Option<()> {
         match self.kind {
-            _ if self.is_number() && self.decimal_comma => self.each(fields, vector, |_| None),
-            Kind::Integer => self.each(fields, vector, |text| Some(Cell::Integer(numbers::plain(text)?.0))),
-            Kind::Decimal(_) => self.each(fields, vector, |text| numbers::plain_cell(text, Kind::Decimal(None))),
-            Kind::Float => self.each(fields, vector, |text| numbers::plain_cell(text, Kind::Float)),
-            Kind::Bool => self.each(fields, vector, |text| truth(text).map(Cell::Bool)),
-            Kind::Date | Kind::Timestamp | Kind::Instant => {
-                self.each(fields, vector, |text| Some(dates::iso(text.as_bytes())?.cell(self.kind)))
+            _ if self.is_number() && self.decimal_comma => self.each(grid, fields, vector, |_| None),
+            Kind::Integer => self.each(grid, fields, vector, |field| match plain_number(grid, field)? {
+                (number, 0) => Some(Cell::Integer(number)),
+                _ => None,
+            }),
+            Kind::Decimal(_) => self.each(grid, fields, vector, |field| {
+                plain_number(grid, field).map(|(digits, scale)| Cell::Decimal { digits, scale })
+            }),
+            Kind::Float => self.each(grid, fields, vector, |field| grid.text_of(field).parse().ok().map(Cell::Float)),
+            Kind::Bool => self.each(grid, fields, vector, |field| truth(grid.bytes_of(field)).map(Cell::Bool)),
+            Kind::Timestamp => {
+                self.each(grid, fields, vector, |field| Some(dates::iso(grid.bytes_of(field))?.cell(Kind::Timestamp)))
             }
-            Kind::Json => self.each(fields, vector, |text| text.starts_with(['[', '{']).then_some(Cell::Text(text))),
-            _ => self.each(fields, vector, |text| Some(Cell::Text(text))),
+            Kind::Date | Kind::Instant => {
+                self.each(grid, fields, vector, |field| Some(dates::iso(grid.bytes_of(field))?.cell(self.kind)))
+            }
+            Kind::Json => self.each(grid, fields, vector, |field| {
+                (field.mark == Mark::Nested).then(|| Cell::Text(grid.text_of(field)))
+            }),
+            _ => self.each(grid, fields, vector, |field| Some(Cell::Text(grid.text_of(field)))),
         }
     }
 
-    #[inline(always)]
+    /// Each kind gets a loop of its own.
+    #[inline(never)]
     fn each<'a>(
         self,
-        fields: impl Iterator<Item = (&'a str, Mark)>,
+        grid: &'a Grid,
+        fields: impl Iterator<Item = Field>,
         vector: &mut Vector,
-        usual: impl Fn(&'a str) -> Option<Cell<'a>>,
+        usual: impl Fn(Field) -> Option<Cell<'a>>,
     ) -> Option<()> {
-        for (text, mark) in fields {
-            if mark == Mark::Null {
+        for field in fields {
+            if field.mark == Mark::Null {
                 vector.push(Cell::Null);
-            } else if let Some(cell) = usual(text) {
+            } else if let Some(cell) = usual(field) {
                 vector.push(cell);
             } else {
-                self.read_unusual(text.trim_matches(is_padding), vector)?;
+                self.read_unusual(grid.text_of(field).trim_matches(is_padding), vector)?;
             }
         }
         Some(())
@@ -131,7 +148,7 @@ impl Reading {
     fn read_unusual(self, value: &str, vector: &mut Vector) -> Option<()> {
         match self.kind {
             _ if is_missing(value) => vector.push(Cell::Null),
-            Kind::Bool => vector.push(Cell::Bool(truth(value)?)),
+            Kind::Bool => vector.push(Cell::Bool(truth(value.as_bytes())?)),
             Kind::Date | Kind::Timestamp | Kind::Instant => {
                 vector.push(dates::read(value, self.day_first)?.cell(self.kind));
             }

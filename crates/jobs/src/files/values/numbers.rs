@@ -11,8 +11,8 @@ const FLOAT_DIGITS: usize = 15;
 
 /// The digits and the scale of a number such as `-12.50`, of up to 18 digits.
 #[inline(always)]
-pub(super) fn plain(text: &str) -> Option<(i64, u8)> {
-    let (is_negative, bytes) = match text.as_bytes() {
+pub(super) fn plain(text: &[u8]) -> Option<(i64, u8)> {
+    let (is_negative, bytes) = match text {
         [b'-', rest @ ..] => (true, rest),
         all => (false, all),
     };
@@ -30,14 +30,39 @@ pub(super) fn plain(text: &str) -> Option<(i64, u8)> {
     (digits < 10_u64.pow(18)).then(|| (if is_negative { -digits.cast_signed() } else { digits.cast_signed() }, scale))
 }
 
+/// As [`plain`], for a field of up to eight bytes without a sign, from the `word` that starts with it. It works on all
+/// bytes at once, since the processor can't foresee where a loop over them would end.
 #[inline(always)]
-pub(super) fn see_plain(text: &str) -> Option<Seen> {
-    let (digits, scale) = plain(text)?;
-    Some(match (digits.unsigned_abs(), scale) {
+pub(super) fn short(word: u64, length: usize) -> Option<(i64, u8)> {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let starts_with_zero = (length > 1) & (word as u8 == b'0') & ((word >> 8) as u8 != b'.');
+    if !(1..=8).contains(&length) | starts_with_zero | (word as u8 == b'.') {
+        return None;
+    }
+    // Each byte becomes its digit's value, with zeros in front.
+    let (mut digits, mut scale) = ((word ^ (ONES * u64::from(b'0'))) << (64 - 8 * length), 0);
+    let others = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
+    if others != 0 {
+        let (point, before) = (others >> 7, (others >> 7) - 1);
+        scale = (others.leading_zeros() / 8) as u8;
+        if !others.is_power_of_two() || scale == 0 || digits & (point * 0xff) != point * u64::from(b'.' ^ b'0') {
+            return None;
+        }
+        digits = (digits & before) << 8 | (digits & !(before << 8 | 0xff));
+    }
+    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff).cast_signed(), scale))
+}
+
+/// Takes what [`plain`] gives.
+#[inline(always)]
+pub(super) fn see_plain((digits, scale): (i64, u8)) -> Seen {
+    match (digits.unsigned_abs(), scale) {
         (size, 0) => Seen::NUMBER | Seen::LONG.when(size >= 10_u64.pow(FLOAT_DIGITS as u32)),
         (1_000..1_000_000, 3) => Seen::NUMBER | Seen::UNCLEAR_POINT,
         _ => Seen::NUMBER | Seen::FRACTION | Seen::DECIMAL_POINT,
-    })
+    }
 }
 
 pub(super) fn see(text: &str) -> Option<Seen> {
@@ -149,17 +174,14 @@ fn is_grouped(whole: &str, gap: char) -> bool {
     whole.split(gap).enumerate().all(fits)
 }
 
-#[inline(always)]
-pub(super) fn plain_cell(text: &str, kind: Kind) -> Option<Cell<'static>> {
-    let (digits, scale) = plain(text)?;
-    Some(if kind == Kind::Float { Cell::Float(text.parse().ok()?) } else { Cell::Decimal { digits, scale } })
-}
-
 /// Takes what [`respell`] gives.
 pub(super) fn cell(number: &str, kind: Kind) -> Option<Cell<'_>> {
     match kind {
         Kind::Integer => number.parse().ok().map(Cell::Integer),
         _ if kind == Kind::Float || number.contains(char::is_alphabetic) => number.parse().ok().map(Cell::Float),
-        _ => plain_cell(number, kind).or(Some(Cell::LongNumber(number))),
+        _ => Some(
+            plain(number.as_bytes())
+                .map_or(Cell::LongNumber(number), |(digits, scale)| Cell::Decimal { digits, scale }),
+        ),
     }
 }
