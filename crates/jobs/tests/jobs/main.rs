@@ -4,6 +4,7 @@ mod anomalies;
 mod bundles;
 mod connections;
 mod crawls;
+mod files;
 mod lexer;
 mod logs;
 mod masking;

@@ -1,0 +1,151 @@
+//! CSV as people save and type it.
+
+use jobgrid_model::JobType;
+use serde_json::{Value, json};
+
+use super::{all, csv, folder, shapes};
+use crate::support::{failed, succeeded};
+
+const CLEAN: &str = "id,name,amount,day,paid\n1,Zoë,1234.5,2024-03-15,true\n2,Bob,-20.25,2024-01-02,false\n3,,7,,\n";
+
+#[tokio::test]
+async fn other_spellings_read_as_the_clean_file() {
+    let clean = csv(CLEAN);
+    let expected = (shapes(&clean).await, all(&clean).await);
+    assert_eq!(expected.0, ["t(id integer, name text, amount decimal, day date, paid boolean)"]);
+    assert_eq!(expected.1[0], json!({"id": 1, "name": "Zoë", "amount": 1234.5, "day": "2024-03-15", "paid": 1}));
+    let semicolons = CLEAN.replace(',', ";");
+    let dates = |one, other| CLEAN.replace("2024-03-15", one).replace("2024-01-02", other);
+    let quote_all = |line: &str| format!("\"{}\"\n", line.replace(',', "\",\""));
+    let texts = [
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\r\n \r\n,,,,\r\n"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace("3,,7,,", "3,,7"),
+        CLEAN.replace("3,,7,,", "3,,7,n/a,#N/A"),
+        CLEAN.replace("true", "TRUE").replace('ë', "e\u{308}"),
+        CLEAN.replace("1234.5", "\"$1,234.50\"").replace("-20.25", "($20.25)"),
+        CLEAN.replace("1234.5", "１２３４.５").replace("-20", "−20"),
+        CLEAN.lines().map(quote_all).collect(),
+        semicolons.replace('.', ",").replace("1234", "1.234"),
+        semicolons.replace('.', ",").replace("1234", "1\u{a0}234").replace("-20,25", "20,25-"),
+        format!("sep=;\n{semicolons}"),
+        format!("Sales, all regions\n\n{semicolons}"),
+        format!("# Exported: 2025-06-13\nWho,,How much,,\n{CLEAN}"),
+        format!("```csv\n{CLEAN}```\n"),
+        dates("15/03/2024", "02/01/2024"),
+        dates("3/15/2024", "1/2/2024"),
+        dates("15.03.2024", "2.1.2024"),
+        dates("\"March 15, 2024\"", "2 Jan 2024"),
+    ];
+    let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+        let other = folder("", &[("t.CSV", &bytes)]);
+        assert_eq!((shapes(&other).await, all(&other).await), expected, "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[tokio::test]
+async fn what_is_ambiguous_is_asked_and_the_url_answers() {
+    let cases: [(&[u8], &str, &str, Value); 9] = [
+        (b"a\n01/02/2024\n", "line 2: `01/02/2024`", "?dates=dmy", json!(["2024-02-01"])),
+        (b"a\n7\n\"1,234\"\n", "line 3: `1,234`", "?decimal=point", json!([7, 1234])),
+        (b"a;b\n1.234;x\n", "line 2: `1.234`", "?decimal=comma", json!([1234])),
+        (b"a,b\nx,1\nK\xf6ln,2\n", "line 3: `K\u{fffd}ln`", "?encoding=windows-1252", json!(["x", "Köln"])),
+        (b"a,b\n1,2\n3,4\nTotal,6\n", "line 4 (`Total`)", "?footer=skip", json!([1, 3])),
+        (b"a,b\nx,2\nAnn Lee\n", "line 3 (`Ann Lee`)", "?footer=keep", json!(["x", "Ann Lee"])),
+        (b"1,x\n2,y\n", "line 1 holds `1`", "?header=none", json!([1, 2])),
+        (b"Staff\na,b\nx,y\n", "line 2 has 2 fields", "?header=2", json!(["x"])),
+        (b"a,b\n,kg\nx,1\ny,2\n", "line 2 looks like units (`kg`)", "?header=1", json!([null, "x", "y"])),
+    ];
+    for (bytes, question, answer, expected) in cases {
+        let outcome = folder("", &[("t.csv", bytes)]).sql("SELECT * FROM t").await;
+        failed(&outcome, question);
+        failed(&outcome, answer.split('=').next().unwrap());
+        assert_eq!(folder(answer, &[("t.csv", bytes)]).column("SELECT * FROM t").await, expected);
+    }
+}
+
+#[tokio::test]
+async fn one_column_settles_another() {
+    let rows = all(&csv("a;b;c;d\n01/02/2024;31/01/2024;1.234;0,5\n")).await;
+    assert_eq!(rows, json!([{"a": "2024-02-01", "b": "2024-01-31", "c": 1234, "d": 0.5}]));
+}
+
+#[tokio::test]
+async fn a_broken_file_names_its_line() {
+    for (text, reason) in [
+        ("", "t.csv: it is empty"),
+        ("a,b\n1,\"x\ny\"\n2,Smith, Ann\n3,z\n", "line 4 has 3 fields, up to `Ann`"),
+        ("a;b\n1;\"open\n2;x\n", "line 2: the quote that opens `\"open`"),
+        ("a,b\n1,\"open\n2,\"x\"\n", "line 2: the quote"),
+    ] {
+        failed(&csv(text).sql("SELECT * FROM t").await, reason);
+    }
+}
+
+#[tokio::test]
+async fn a_column_is_of_the_narrowest_type_that_fits_every_value() {
+    for (values, expected) in [
+        ("007 12", "text"),
+        ("+4930123456 12", "text"),
+        ("192.168.100.200 192.168.100.201", "text"),
+        ("$1 €2", "text"),
+        ("f f", "text"),
+        ("NA -", "text"),
+        ("1/2/24 3/4/24", "text"),
+        ("2024-02-30 2024-02-01", "text"),
+        ("13/01/2024 01/13/2024", "text"),
+        ("2024-01-01T10:00:00Z 2024-01-01T10:00:00", "text"),
+        ("t f NULL", "boolean"),
+        ("0 -9223372036854775808 NA", "integer"),
+        ("1 9223372036854775808", "decimal"),
+        ("1 .5", "decimal"),
+        ("1.5 2e3 NaN", "float"),
+        ("2024-01-01 2024-01-01T10:00", "timestamp"),
+        ("2024-01-01T10:00:00.5+02:00", "timestamp with time zone"),
+    ] {
+        let text = format!("a\n{}\n", values.replace(' ', "\n"));
+        assert_eq!(shapes(&csv(&text)).await, [format!("t(a {expected})")], "{values}");
+    }
+}
+
+#[tokio::test]
+async fn every_column_gets_a_name_of_its_own() {
+    let attempt = csv(",id,ID,id_2,2020,\n0,1,2,3,4,\n");
+    assert_eq!(all(&attempt).await, json!([{"column_1": 0, "id": 1, "ID_3": 2, "id_2": 3, "2020": 4}]));
+}
+
+#[tokio::test]
+async fn a_late_row_decides_the_type_and_quoted_line_ends_survive_the_cuts_between_blocks() {
+    let row = |n: usize| format!("{n},{n},\"{}\r\n\"\"{n}\"\",\"\r\n", "x".repeat(n % 200));
+    let text = format!("a,b,c\r\n{}NA,n.b.,5\" nail\r\n0.5,007,\r\n", (1..=6_000).map(row).collect::<String>());
+    let attempt = csv(&text);
+    assert_eq!(shapes(&attempt).await, ["t(a decimal, b text, c text)"]);
+    let query =
+        "SELECT count(*) AS n, sum(a) AS sum, sum(c LIKE '%' || char(13, 10) || '\"' || b || '\",') AS whole FROM t";
+    assert_eq!(attempt.rows(query).await, json!([{"n": 6_002, "sum": 18_003_000.5, "whole": 6_000}]));
+    failed(&csv(&(text + "1,2,3,4")).sql("SELECT * FROM t").await, "line 12004 has 4 fields");
+}
+
+#[tokio::test]
+async fn numbers_and_dates_of_every_length_and_year_keep_their_values() {
+    let row = |n: i64| {
+        let whole = (n * 2_654_435_761 % 10_i64.pow(n as u32 % 12)) * if n % 5 == 0 { -1 } else { 1 };
+        let day = chrono::NaiveDate::from_epoch_days(n as i32 * 367 - 719_162).unwrap();
+        let decimal = format!("{whole}.{}", &"0715"[..=n as usize % 4]);
+        format!("{whole},{decimal},{day},{day} {:02}:59:07\n", n % 24)
+    };
+    let text = format!("a,b,c,d\n0,0,2000-02-29,2024-02-29 00:00:00\n{}", (0..5_000).map(row).collect::<String>());
+    let mut attempt = csv(&text);
+    assert_eq!(shapes(&attempt).await, ["t(a integer, b decimal, c date, d timestamp)"]);
+    attempt.other_sources.insert("out".into(), attempt.source.clone().unwrap());
+    succeeded(attempt.step(JobType::Sync, json!({"table": "t", "to": {"connection": "out", "table": "u"}})).await);
+    assert!(std::fs::read_to_string(attempt.path("files/u.csv")).unwrap() == text);
+    for wrong in ["1.2.3", "1:5", "1/5", "12.", "1é", "00", "01.5", "2023-02-29", "2024-04-31", "2024-13-01"] {
+        let first = if wrong.len() == 10 { "2024-01-01" } else { "1" };
+        let attempt = csv(&format!("a,b\n{first},padding\n{wrong},padding\n"));
+        assert_eq!(shapes(&attempt).await, ["t(a text, b text)"], "{wrong}");
+    }
+}
