@@ -33,6 +33,7 @@ pub fn compact(value: f64, ticks: &[f64]) -> String {
     let step = ticks.get(1).map_or(0.0, |second| second - ticks[0]);
     match [(1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| step >= *unit) {
         Some((unit, letter)) if value != 0.0 && value.abs() < 1e15 => number(value / unit) + letter,
+        _ if (1e-4..1.0).contains(&step) => format!("{value:.*}", (-step.log10() - 0.01).ceil() as usize),
         _ => number(value),
     }
 }
