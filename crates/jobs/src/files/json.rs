@@ -1,6 +1,9 @@
 //! JSON and JSON Lines, one record at a time.
 
-use std::{fmt, io::BufReader};
+use std::{
+    fmt,
+    io::{BufReader, Read},
+};
 
 use indexmap::IndexSet;
 use jobgrid_model::Values;
@@ -13,6 +16,9 @@ use super::{
     location::{Entry, Format},
 };
 
+/// An empty list under one of these is an answer without records. Under another key, it is a value of one record.
+const LIST_KEYS: [&str; 6] = ["data", "items", "records", "results", "rows", "value"];
+
 /// Where a file's records are.
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
@@ -23,10 +29,15 @@ pub(super) enum Shape {
 }
 
 pub(super) fn shape(entry: &Entry) -> Result<Shape, String> {
+    let mut bytes = BufReader::new(entry.open_text()?).bytes();
+    let start = bytes.find(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace));
+    let start = start.ok_or("it is empty; a table needs at least one record, or `[]`")?;
+    if start.map_err(|error| error.to_string())? != b'{' || entry.format == Format::JsonLines {
+        return Ok(Shape::Records);
+    }
     let mut values = open(entry)?.into_iter::<Outline>();
-    let first = values.next().ok_or("it is empty; a table needs at least one record, or `[]`")?.map_err(explain)?;
-    match first {
-        Outline::Object(lists) if entry.format == Format::Json && values.next().is_none() => match &lists[..] {
+    match values.next().transpose().map_err(explain)? {
+        Some(Outline::Object(lists)) if values.next().is_none() => match &lists[..] {
             [] => Ok(Shape::Records),
             [key] => Ok(Shape::Under(key.clone())),
             [one, other, ..] => Err(format!("both `{one}` and `{other}` hold records; give each a file of its own")),
@@ -137,7 +148,7 @@ impl<'de> Visitor<'de> for &mut Records<'_> {
 
 /// A value, read without keeping it.
 enum Outline {
-    /// With its keys that hold lists of objects or, if none does, empty lists.
+    /// With its keys that hold lists of objects or, if none does, the one that would.
     Object(Vec<String>),
     Objects,
     EmptyList,
@@ -175,10 +186,10 @@ impl<'de> Visitor<'de> for Outline {
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self, A::Error> {
         let (mut lists, mut empty) = (Vec::new(), Vec::new());
-        while let Some((key, value)) = object.next_entry()? {
+        while let Some((key, value)) = object.next_entry::<String, _>()? {
             match value {
                 Self::Objects => lists.push(key),
-                Self::EmptyList if empty.is_empty() => empty.push(key),
+                Self::EmptyList if empty.is_empty() && LIST_KEYS.contains(&key.as_str()) => empty.push(key),
                 _ => {}
             }
         }

@@ -81,7 +81,7 @@ fn header(sample: &Grid, line: Option<u64>) -> Option<usize> {
     let follows_details = |at| is_apart(at) && count(&records[at]) == widest_above(at) && !is_names(&records[0]);
     let is_title = |row: &Record| {
         let text = sample.text_of(sample.field(row, 0));
-        text.starts_with(['#', '`']) || (count(row) == 1 && sample.fields_of(row).len() > 2 && !text.is_empty())
+        text.starts_with(['#', '`']) || (count(row) == 1 && sample.fields_of(row).len() > 1 && !text.is_empty())
     };
     let candidates = || (1..records.len().min(SAMPLE_ROWS)).filter(|&at| is_names(&records[at]));
     let by_types = candidates().find(|&at| (widens(at) || follows_details(at)) && heads_values(at));
@@ -125,21 +125,24 @@ fn check_header(sample: &Grid, at: usize) -> Result<(), String> {
             "line {line} holds `{value}`, which looks like data and not like a column's name; {fix}, or `?header={line}` if these are the names"
         ));
     }
-    let Some(next) = sample.records.get(at + 1).filter(|_| sample.records.len() > at + 3) else { return Ok(()) };
-    let is_unit = |(field, below): (Field, Seen)| {
-        field.range().is_empty() || (field.mark != Mark::Text && is_name_over_values(sample, field, below))
-    };
-    if let Some((_, field)) = sample.filled(next).next()
-        && sample.filled(next).count() < sample.filled(&sample.records[at]).count()
-        && types_below(sample, at + 1).all(is_unit)
-    {
-        let (value, fix) = (sample.text_of(field), "remove it, or add to the connection's URL");
-        return Err(format!(
-            "line {} looks like units (`{value}`) and not like data; {fix} `?header={line}` to read it as data",
-            next.line
-        ));
-    }
-    Ok(())
+    check_first_row(sample, at)
+}
+
+/// Units or a second row of names would turn every column into text.
+fn check_first_row(sample: &Grid, header: usize) -> Result<(), String> {
+    let [names, row, _, _, ..] = &sample.records[header..] else { return Ok(()) };
+    let stands_out =
+        |&(field, below): &(Field, Seen)| field.mark != Mark::Text && is_name_over_values(sample, field, below);
+    let words: Vec<_> = types_below(sample, header + 1).filter(stands_out).collect();
+    let filled = sample.filled(row).count();
+    let is_units = words.len() == filled && filled < sample.filled(names).count();
+    let is_names = words.len() > 1 && sample.filled(row).all(|(_, field)| !see(sample, field).is_typed());
+    let Some((word, _)) = words.first().filter(|_| is_units || is_names) else { return Ok(()) };
+    let (value, line, above) = (sample.text_of(*word), row.line, names.line);
+    Err(format!(
+        "line {line} looks like units or names (`{value}`) and not like data; remove it, or add to the connection's \
+         URL `?header={line}` if these are the names, or `?header={above}` if they are data"
+    ))
 }
 
 pub(super) fn is_totals_label(text: &str) -> bool {

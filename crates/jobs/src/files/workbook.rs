@@ -9,6 +9,7 @@ use std::{
 
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 use chrono::NaiveTime;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     grid::{Grid, MOST_COLUMNS, Mark},
@@ -100,7 +101,7 @@ fn spell(value: Data) -> (String, Mark) {
             (shown.to_string(), Mark::Number)
         }
         Data::DateTime(moment) => (spell_moment(moment), Mark::Bare),
-        Data::String(text) => (text, Mark::Bare),
+        Data::String(text) => (text.nfc().collect(), Mark::Bare),
         other => (other.to_string(), Mark::Bare),
     }
 }

@@ -59,6 +59,8 @@ async fn json_as_a_list_as_lines_or_as_an_answer() {
         assert_eq!(attempt.column("SELECT zip FROM t").await, json!(["123", null, ""]));
         assert_eq!(attempt.column("SELECT tags FROM t WHERE id = 2.5").await, json!(["[1.10]"]));
     }
+    let files: [(_, &[u8]); 2] = [("none.json", br#"{"n": 0, "data": []}"#), ("one.json", br#"{"n": 1, "tags": []}"#)];
+    assert_eq!(shapes(&folder("", &files)).await, ["none()", "one(n integer, tags json)"]);
     for (text, reason) in [
         ("[{\"a\": 1},\n]", "trailing comma at line 2"),
         ("[{\"a\": 1}", "cut short"),

@@ -48,7 +48,7 @@ async fn other_spellings_read_as_the_clean_file() {
 
 #[tokio::test]
 async fn what_is_ambiguous_is_asked_and_the_url_answers() {
-    let cases: [(&[u8], &str, &str, Value); 9] = [
+    let cases: [(&[u8], &str, &str, Value); 10] = [
         (b"a\n01/02/2024\n", "line 2: `01/02/2024`", "?dates=dmy", json!(["2024-02-01"])),
         (b"a\n7\n\"1,234\"\n", "line 3: `1,234`", "?decimal=point", json!([7, 1234])),
         (b"a;b\n1.234;x\n", "line 2: `1.234`", "?decimal=comma", json!([1234])),
@@ -57,7 +57,8 @@ async fn what_is_ambiguous_is_asked_and_the_url_answers() {
         (b"a,b\nx,2\nAnn Lee\n", "line 3 (`Ann Lee`)", "?footer=keep", json!(["x", "Ann Lee"])),
         (b"1,x\n2,y\n", "line 1 holds `1`", "?header=none", json!([1, 2])),
         (b"Staff\na,b\nx,y\n", "line 2 has 2 fields", "?header=2", json!(["x"])),
-        (b"a,b\n,kg\nx,1\ny,2\n", "line 2 looks like units (`kg`)", "?header=1", json!([null, "x", "y"])),
+        (b"When,What\na,b\n1,2\n3,4\n", "line 2 looks like units or names (`a`)", "?header=2", json!([1, 3])),
+        (b"a,b\n,kg\nx,1\ny,2\n", "line 2 looks like units or names (`kg`)", "?header=1", json!([null, "x", "y"])),
     ];
     for (bytes, question, answer, expected) in cases {
         let outcome = folder("", &[("t.csv", bytes)]).sql("SELECT * FROM t").await;
