@@ -112,7 +112,7 @@ impl Backend for SqliteTables {
     }
 
     fn read(&mut self, reading: Reading, sink: Sink) -> Reply<'_, ()> {
-        self.on_thread(move |handle| read(Statement::new(handle, &reading.sql)?, &reading, sink))
+        self.on_thread(move |handle| read(handle, &reading, sink))
     }
 
     fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
@@ -145,11 +145,18 @@ impl Backend for SqliteTables {
     }
 }
 
-fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(), String> {
+fn read(handle: &mut LockedSqliteHandle, reading: &Reading, mut sink: Sink) -> Result<(), String> {
+    let mut statement = Statement::new(handle, &reading.sql)?;
     if !statement.only_reads() {
         return Err("it may only read".to_owned());
     }
     let is_computed: Vec<_> = (0..reading.columns.len()).map(|at| statement.is_computed(at)).collect();
+    // To learn their kinds, these rows are begun before their target is ready. If that is in the same file and waits
+    // behind another writer, who waits for this reader, none would ever go on.
+    if reading.keeps_text && reading.columns.iter().any(|column| column.type_name.is_empty()) {
+        drop(statement);
+        statement = set_aside(handle, reading)?;
+    }
     while statement.step()? {
         for (at, (column, vector)) in reading.columns.iter().zip(&mut sink.batch.vectors).enumerate() {
             vector.push(match (statement.cell(at), column.kind) {
@@ -167,6 +174,17 @@ fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(
     }
     sink.flush_blocking();
     Ok(())
+}
+
+/// Runs the query into a temporary table, which is read without a lock on the file.
+fn set_aside<'a>(handle: &'a mut LockedSqliteHandle, reading: &Reading) -> Result<Statement<'a>, String> {
+    let names: Vec<_> = (0..reading.columns.len()).map(|at| format!("c{at}")).collect();
+    let create = format!("CREATE TEMP TABLE jobgrid_read ({})", names.join(", "));
+    for sql in ["DROP TABLE IF EXISTS temp.jobgrid_read", &create, &format!("INSERT INTO jobgrid_read {}", reading.sql)]
+    {
+        Statement::new(handle, sql)?.step()?;
+    }
+    Statement::new(handle, "SELECT * FROM jobgrid_read")
 }
 
 fn insert(mut statement: Statement, batch: &Batch) -> Result<(), String> {

@@ -88,12 +88,17 @@ impl DatabaseTables {
 
     async fn table_origin(&mut self, name: &str, wanted: &[String]) -> Result<Origin, String> {
         let dialect = self.backend.dialect();
-        let relation = self.find(name).await?;
-        let mut columns: Vec<_> = self.columns_of(&relation).await?.into_iter().map(|found| found.column).collect();
-        if columns.is_empty() {
-            // Where a view is broken or the table is gone, this gives the reason.
-            self.backend.describe(&format!("SELECT * FROM {}", relation.quoted(dialect))).await?;
+        let mut relation = self.find(name).await?;
+        let mut found = self.columns_of(&relation).await?;
+        if found.is_empty() {
+            // It may have been dropped or made anew since it was listed. Where a view is broken, this gives the reason.
+            self.refresh(&[name.to_owned()]).await?;
+            relation = self.find(name).await?;
+            let all = format!("SELECT * FROM {}", relation.quoted(dialect));
+            self.backend.describe(&all).await.map_err(|error| unreadable(name, &error.message))?;
+            found = self.columns_of(&relation).await?;
         }
+        let mut columns: Vec<_> = found.into_iter().map(|found| found.column).collect();
         if !wanted.is_empty() {
             let found = wanted.iter().map(|wanted| find_column(&columns, wanted).map(|at| columns[at].clone()));
             columns = found.collect::<Result<_, _>>().map_err(|error| format!("in `{}`, {error}", relation.name))?;
@@ -118,6 +123,9 @@ impl DatabaseTables {
         }
         let described = self.backend.describe(&query).await;
         let mut columns = described.map_err(|error| explain(Scan::Query { sql: written, scope }, error.message))?;
+        if columns.is_empty() {
+            return Err("the query gives no columns".to_owned());
+        }
         let mut taken = HashSet::new();
         for column in &mut columns {
             let numbered = (2..=u16::MAX).map(|number| format!("{}_{number}", column.name));
@@ -156,9 +164,9 @@ fn at_least(database: ConnectionKind, column: &Column, name: &str, least: Cell) 
     };
     let day = |back: i64| Cell::Date((micros.div_euclid(Cell::DAY_MICROS) - back) as i32);
     Cell::parse_time(&day(1).to_string())?;
-    Some(match (database, column.kind) {
-        // Times are text of any precision and zone here. Numbers sort before all text.
-        (Sqlite, _) => format!("{name} >= '{}' OR {name} < '0001-'", day(1)),
+    let recent = match (database, column.kind) {
+        // Times are text of any precision and zone here, and anything else may be among them.
+        (Sqlite, _) => return Some(format!("{name} >= '{}' OR {name} NOT GLOB '[1-9][0-9][0-9][0-9]-*'", day(1))),
         (_, Kind::Date) => format!("{name} >= '{}'", day(0)),
         (_, Kind::Timestamp) => format!("{name} >= '{least}'"),
         (Postgres, Kind::Instant) => format!("{name} >= '{least}+00'"),
@@ -166,12 +174,18 @@ fn at_least(database: ConnectionKind, column: &Column, name: &str, least: Cell) 
             format!("({name} >= '{}' AND UNIX_TIMESTAMP({name}) >= {})", day(1), micros.div_euclid(1_000_000))
         }
         _ => return None,
-    })
+    };
+    // `-infinity` and MySQL's zero date stand for no time, as a null does.
+    Some(format!("{recent} OR {name} < '1000-01-01'"))
+}
+
+fn unreadable(table: &str, reason: &str) -> String {
+    format!("`{table}` can't be read: {reason}")
 }
 
 fn explain(scan: Scan, reason: String) -> String {
     match scan {
-        Scan::Table { name, .. } => format!("`{name}` can't be read: {reason}"),
+        Scan::Table { name, .. } => unreadable(name, &reason),
         // MySQL quotes 80 characters after a syntax error. They may end in half a secret, which no mask would know.
         Scan::Query { sql, .. } if sql.contains("secrets") => {
             format!("the query failed: {}", reason.split(" near '").next().unwrap_or_default())

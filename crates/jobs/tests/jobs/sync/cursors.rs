@@ -140,6 +140,25 @@ async fn a_run_reads_only_its_window(both: Attempt) {
 }
 
 #[tokio::test]
+async fn d9_a_value_that_is_no_time_is_copied_like_a_null() {
+    for both in targets(&DATABASES).await {
+        let none = match both.kind() {
+            Postgres => "-infinity",
+            Mysql => "0000-00-00 00:00:00",
+            _ => "1/2/2027",
+        };
+        create_events(&both, &format!("('a', {NOON})")).await;
+        let mut step = Repeated::new(json!({"table": "t", "cursor": "at"}));
+        step.run(&both, &both).await;
+        let lenient = if both.kind() == Mysql { "SET sql_mode = '';" } else { "" };
+        both.rows(&format!("{lenient} INSERT INTO t VALUES ('b', '{none}')")).await;
+        for expected in [1, 0] {
+            assert_eq!(step.run(&both, &both).await["written"], expected, "{none}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn d9_rows_of_one_time_may_span_batches_and_outnumber_the_state() {
     let both = Attempt::on_new(Sqlite).await.unwrap();
     both.rows(&format!(

@@ -172,3 +172,19 @@ async fn keys_that_differ_only_in_case_or_spaces_stay_apart() {
         assert_eq!(target.column("SELECT n FROM copy ORDER BY n").await, json!([1, 2, 3, 4]));
     }
 }
+
+#[tokio::test]
+async fn syncs_within_one_sqlite_file_can_run_together() {
+    let both = Attempt::on_new(Sqlite).await.unwrap();
+    both.rows(
+        "CREATE TABLE t AS WITH RECURSIVE s(n) AS (VALUES (1) UNION SELECT n + 1 FROM s WHERE n < 400) SELECT n FROM s",
+    )
+    .await;
+    let copy = |to: usize| {
+        let query = format!("SELECT n, zeroblob({to} * 5000) AS filler FROM t");
+        written(&both, &both, json!({"query": query, "to": format!("copy_{to}")}))
+    };
+    assert_eq!(futures::future::join_all((0..4).map(copy)).await, [400; 4]);
+    let reader = Attempt::on(&format!("sqlite://{}?mode=ro", both.path("data.db").display()));
+    assert_eq!(written(&reader, &both, json!({"query": "SELECT n + 1 AS n FROM t"})).await, 400);
+}
