@@ -6,7 +6,10 @@
 mod numbers;
 mod paths;
 
-use std::sync::LazyLock;
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
+};
 
 use minijinja::{Environment, UndefinedBehavior, value::Serde};
 pub use paths::{Path, Segment};
@@ -106,46 +109,81 @@ pub fn to_text(value: &Value) -> String {
 
 /// The values that one step's templates can read.
 #[derive(Clone)]
-pub struct Scope(Value);
+pub struct Scope {
+    values: Value,
+    /// All but the row, converted once: a Rule tests many rows beside the same outputs, which may be large.
+    converted: OnceLock<Vec<(&'static str, minijinja::Value)>>,
+    compiled: Arc<Mutex<HashMap<String, Arc<Compiled>>>>,
+}
+
+enum Compiled {
+    /// A bare path skips Jinja, whose numbers would round a long decimal.
+    Path(Path),
+    Jinja(minijinja::Expression<'static, 'static>),
+}
 
 impl Scope {
     pub fn new(run: RunId, date: chrono::NaiveDate) -> Self {
-        Self(json!({"params": {}, "steps": {}, "secrets": {}, "run": {"id": run, "date": date}}))
+        let values = json!({"params": {}, "steps": {}, "secrets": {}, "run": {"id": run, "date": date}});
+        Self { values, converted: OnceLock::new(), compiled: Arc::default() }
     }
 
     pub fn set_params(&mut self, params: Values) {
-        self.0["params"] = params.into();
+        self.change()["params"] = params.into();
     }
 
     pub fn params(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.0["params"].as_object().into_iter().flatten()
+        self.values["params"].as_object().into_iter().flatten()
     }
 
     pub fn set_step(&mut self, id: &str, status: crate::Status, outputs: Values) {
-        self.0["steps"][id] =
+        self.change()["steps"][id] =
             Values::from_iter([("status".into(), json!(status)), ("outputs".into(), outputs.into())]).into();
     }
 
     /// The row that a Rule step is testing.
     pub fn set_row(&mut self, row: Values) {
-        self.0["row"] = row.into();
+        self.values["row"] = row.into();
     }
 
     pub fn set_secret(&mut self, name: &str, value: &str) {
-        self.0["secrets"][name] = value.into();
+        self.change()["secrets"][name] = value.into();
+    }
+
+    fn change(&mut self) -> &mut Value {
+        self.converted.take();
+        &mut self.values
+    }
+
+    fn for_jinja(&self) -> minijinja::Value {
+        let convert = |root: &'static str| Some((root, Serde(Plain(self.values.get(root)?)).into()));
+        let lasting = || ROOTS.into_iter().filter(|root| *root != "row").filter_map(convert).collect();
+        minijinja::Value::from_pairs(self.converted.get_or_init(lasting).iter().cloned().chain(convert("row")))
+    }
+
+    fn compile(&self, expression: &str) -> Result<Arc<Compiled>, TemplateError> {
+        let mut known = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(compiled) = known.get(expression) {
+            return Ok(compiled.clone());
+        }
+        let scanned = paths::scan(expression);
+        let compiled = match scanned.as_bare_path() {
+            Some(path) => Compiled::Path(path.clone()),
+            None => Compiled::Jinja(
+                JINJA.compile_expression_owned(scanned.for_jinja).map_err(|error| invalid(expression, &error))?,
+            ),
+        };
+        Ok(known.entry(expression.to_owned()).or_insert(compiled.into()).clone())
     }
 
     pub fn eval(&self, expression: &str) -> Result<Value, TemplateError> {
         let undefined = || TemplateError::Undefined { expression: expression.to_owned() };
-        let scanned = paths::scan(expression);
-        // A bare path skips Jinja, whose numbers would round a long decimal.
-        if let Some(path) = scanned.as_bare_path() {
-            return path.find(&self.0).cloned().ok_or_else(undefined);
-        }
-        let value = JINJA
-            .compile_expression(&scanned.for_jinja)
-            .and_then(|compiled| compiled.eval(Serde(Plain(&self.0))))
-            .map_err(|error| invalid(expression, &error))?;
+        let value = match &*self.compile(expression)? {
+            Compiled::Path(path) => return path.find(&self.values).cloned().ok_or_else(undefined),
+            Compiled::Jinja(compiled) => {
+                compiled.eval(self.for_jinja()).map_err(|error| invalid(expression, &error))?
+            }
+        };
         if value.is_undefined() {
             return Err(undefined());
         }

@@ -9,6 +9,10 @@ const ARITHMETIC: [&str; 4] = ["+", "-", "*", "/"];
 
 pub(super) fn add_filters(environment: &mut Environment<'_>) {
     environment.add_filter("number_if_digits", |value: Value| digits(&value).unwrap_or(value));
+    // Jinja holds that null is less than anything, and that a map is greater.
+    environment.add_filter("null_as_greatest", |value: Value| {
+        if value.is_none() { Value::from_pairs([("null", true)]) } else { value }
+    });
     environment.add_filter("must_be_number", |value: Value| match value.as_str() {
         Some(text) => (text.trim().parse::<f64>().ok().filter(|number| number.is_finite()))
             .map(|number| digits(&value).unwrap_or(number.into()))
@@ -33,6 +37,14 @@ pub(super) fn filter_between(before: &str, after: &str) -> Option<&'static str> 
         _ if ARITHMETIC.contains(&operator) => None,
         _ => Some("number_if_digits"),
     }
+}
+
+/// Whether a value between the text `before` and `after` it is what a comparison says is the lesser. As in SQL, that
+/// doesn't hold for a null.
+pub(super) fn is_lesser_side(before: &str, after: &str) -> bool {
+    let (before, after) = (before.trim_end(), after.trim_start());
+    let is_part = after.starts_with(['|', '[', '.', '(', '~']) || after.starts_with("is ") || before.ends_with('~');
+    !is_part && (after.starts_with('<') || before.trim_end_matches('=').ends_with('>'))
 }
 
 /// Text that is a number as JSON writes it; so a code with leading zeros is not one.

@@ -64,6 +64,9 @@ pub(super) fn scan(expression: &str) -> Scanned {
                     path.segments.push(segment);
                     rest = after;
                 }
+                if numbers::is_lesser_side(&scanned.for_jinja, rest) {
+                    bracketed = format!("({bracketed} | null_as_greatest)");
+                }
                 scanned.for_jinja += &match numbers::filter_between(&scanned.for_jinja, rest) {
                     Some(filter) => format!("({bracketed} | {filter})"),
                     None => bracketed,
