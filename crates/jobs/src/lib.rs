@@ -16,11 +16,13 @@ mod log;
 mod mask;
 mod measure;
 mod outcome;
+mod preview;
 mod process_queries;
 mod profile;
 mod rows;
 mod rule;
 mod script;
+mod spool;
 mod sql;
 mod sync;
 
@@ -28,6 +30,7 @@ use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 pub use bundle::check_bundle;
 pub use data_quality::suggest_rules;
+pub use http::http_client;
 pub use process_queries::touched_tables;
 
 pub use database::{Fence, Source, SourceError};

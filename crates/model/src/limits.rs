@@ -14,6 +14,14 @@ pub const BUNDLE_ENTRIES: usize = 100_000;
 pub const UPLOAD_BYTES: u64 = 1_000_000_000;
 /// How many runs can follow from one another through Rule steps.
 pub const CHAIN: u32 = 10;
+/// The runs that one Rule step starts.
+pub const RULE_STARTS: usize = 10_000;
+/// The rows that a Rule with `only_changed` reads.
+pub const REMEMBERED_ROWS: usize = 2_000_000;
+/// A notice is read in an inbox, and every recipient's list carries it.
+pub const ALERT_CHARS: usize = 20_000;
+/// The pairs of a user or role and a table in one database.
+pub const GRANTS: usize = 1_000_000;
 pub const RETRIES: u32 = 100;
 pub const RESTARTS: u32 = 100;
 /// Rows, and columns, of the grid.

@@ -28,13 +28,7 @@ pub struct Http {
 impl Http {
     /// The `headers` go with every request.
     pub fn new(server: Url, headers: http::HeaderMap) -> Result<Self> {
-        #[allow(deprecated, reason = "sqlx already brings ring, and a second provider would add minutes to the build")]
-        rustls::crypto::ring::default_provider().install_default().ok();
-        let builder =
-            reqwest::Client::builder().default_headers(headers).connect_timeout(std::time::Duration::from_secs(10));
-        // Reading the system's certificates takes longer than most commands do.
-        let builder = if server.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-        Ok(Self { client: builder.redirect(reqwest::redirect::Policy::none()).build()?, server })
+        Ok(Self { client: jobgrid_jobs::http_client(&server).default_headers(headers).build()?, server })
     }
 
     async fn exchange(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {

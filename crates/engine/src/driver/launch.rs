@@ -8,6 +8,7 @@ use jobgrid_model::{
     Env, Pins, RunId, Status, Values,
     catalog::Recall,
     jobs::{Settings, alert},
+    limits::ALERT_CHARS,
     record::Action,
     template::{Scope, TemplateError, to_text},
 };
@@ -20,9 +21,6 @@ use crate::{
     recall::Called,
     vault::Contents,
 };
-
-/// A notice is read in an inbox, and every recipient's list carries it.
-const LONGEST_ALERT: usize = 20_000;
 
 impl Driver {
     /// Whether there was a step to take a free slot.
@@ -138,8 +136,8 @@ impl Driver {
         let (machine, vault) = (&self.runs[&run], self.shared.vault.contents());
         let rendered = scope_with_secrets(machine, step, &vault)?.render(&settings.message);
         let message = vault.mask.text(&rendered.map_err(|error| masked(&vault, &error))?);
-        if message.chars().count() > LONGEST_ALERT {
-            return Err(format!("the message is longer than the limit of {LONGEST_ALERT} characters"));
+        if message.chars().count() > ALERT_CHARS {
+            return Err(format!("the message is longer than the limit of {ALERT_CHARS} characters"));
         }
         let alert = Action::Alert { to: settings.to.clone() };
         self.pending.events.push(machine.event(alert, Some(step), Some(message.clone())));

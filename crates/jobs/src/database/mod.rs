@@ -7,7 +7,7 @@ mod server;
 mod source;
 mod sqlite;
 mod tables;
-mod values;
+pub(crate) mod values;
 
 pub use fence::Fence;
 use futures::{StreamExt, TryStreamExt, future::BoxFuture, stream::BoxStream};

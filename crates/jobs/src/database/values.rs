@@ -14,7 +14,7 @@ pub(super) fn binary(bytes: &[u8]) -> Value {
     format!("\\x{}", hex::encode(bytes)).into()
 }
 
-pub(super) fn json(text: &str) -> Value {
+pub(crate) fn json(text: &str) -> Value {
     serde_json::from_str(text).ok().filter(|value| depth(value) <= DEEPEST_JSON).unwrap_or_else(|| text.into())
 }
 

@@ -1,6 +1,7 @@
 //! Tables as streams of rows, the same from every kind of connection. Each data job is written once, against
 //! [`Tables`].
 
+mod ask;
 mod batch;
 mod digits;
 mod names;
@@ -9,6 +10,7 @@ mod parse;
 
 use std::sync::{Arc, atomic::AtomicBool};
 
+pub(crate) use ask::ask;
 pub(crate) use batch::{Batch, Cell, Column, Kind, Vector};
 pub(crate) use digits::Digits;
 use futures::{future::BoxFuture, stream::BoxStream};

@@ -1,10 +1,134 @@
-use jobgrid_model::jobs::rule::Settings;
+//! The Rule job. It tests all rows before it acts on any, so an action may change what the query reads.
+
+mod action;
+mod api;
+mod seen;
+mod sieve;
+
+use action::Actor;
+use futures::TryStreamExt;
+use jobgrid_model::{Values, jobs::rule::Settings, limits};
+use seen::Seen;
+use serde_json::json;
+use sieve::{Match, Sieve};
 
 use crate::{
     Job,
-    outcome::{Failure, Report},
+    outcome::{Failure, Report, shorten},
+    preview::ListPreview,
+    rows::{self, Scan},
 };
 
-pub(crate) async fn run(_settings: &Settings, _job: &Job, _report: &mut Report<'_>) -> Result<(), Failure> {
-    Err("this job type is not built".to_owned().into())
+/// The outputs list this many matches, and as many later ones that failed.
+const LISTED_MATCHES: usize = 100;
+const ERROR_CHARS: usize = 500;
+const ROWS_AT_ONCE: usize = 2_000;
+
+pub(crate) async fn run(settings: &Settings, job: &Job, report: &mut Report<'_>) -> Result<(), Failure> {
+    let mut actor = Actor::new(&settings.action, job)?;
+    let sieve = Sieve::new(settings, job)?;
+    let sieve = match &settings.query {
+        Some(query) => test_query(query, sieve, job).await?,
+        None => job.stop.run_until_cancelled(test_api(settings, sieve, job)).await.ok_or(Failure::Stopped)??,
+    };
+    let Sieve { tested, matched, matches, mut seen, .. } = sieve;
+    report.log.line(&format!("Rows tested: {tested}. Matches: {matched}."));
+    report.outputs.extend([("rows".into(), tested.into()), ("matched".into(), matched.into())]);
+
+    let mut tally = Tally {
+        matched,
+        succeeded: 0,
+        failed: 0,
+        first_error: None,
+        listed: ListPreview::new(2 * LISTED_MATCHES, limits::OUTPUT_BYTES - 1_000, &job.mask),
+    };
+    let acted = act(matches.into_items()?, &mut actor, &mut tally, seen.as_mut(), job, report).await;
+    // However it has ended, what was done is recorded, so that it isn't done again.
+    actor.finish(&mut report.findings).await;
+    report.findings.state = seen.map(Seen::into_state);
+    let Tally { succeeded, failed, first_error, listed, .. } = tally;
+    report.outputs.extend([
+        ("succeeded".into(), succeeded.into()),
+        ("failed".into(), failed.into()),
+        ("matches".into(), listed.into()),
+    ]);
+    acted?;
+    report.log.line(&format!("Actions that succeeded: {succeeded}. Actions that failed: {failed}."));
+    report.warning = first_error.map(|error| format!("{failed} of {matched} actions failed; the first: {error}"));
+    report.warning.take_if(|_| succeeded == 0).map_or(Ok(()), |message| Err(message.into()))
+}
+
+async fn test_query(sql: &str, mut sieve: Sieve, job: &Job) -> Result<Sieve, Failure> {
+    rows::with_tables(job, job.own_source()?, async move |tables| {
+        let mut rows = tables.scan(Scan::Query { sql, scope: &job.scope }).await?;
+        sieve.expect_columns(rows.columns.iter().map(|column| column.name.as_str()).collect())?;
+        while let Some(batch) = rows.batches.try_next().await? {
+            let columns = rows.columns.clone();
+            sieve = sieve.test((0..batch.rows()).map(move |row| batch.row_as_json(&columns, row))).await?;
+            (job.progress)(format!("{} rows tested", sieve.tested));
+        }
+        Ok(sieve)
+    })
+    .await
+}
+
+async fn test_api(settings: &Settings, mut sieve: Sieve, job: &Job) -> Result<Sieve, String> {
+    let rows = api::fetch(settings, job).await?;
+    if !rows.is_empty() && !sieve.allows_for_missing_columns() {
+        sieve.expect_columns(rows.iter().flat_map(Values::keys).map(String::as_str).collect())?;
+    }
+    let mut rows = rows.into_iter();
+    while rows.len() > 0 {
+        sieve = sieve.test(rows.by_ref().take(ROWS_AT_ONCE).collect::<Vec<_>>().into_iter()).await?;
+        (job.progress)(format!("{} rows tested", sieve.tested));
+    }
+    Ok(sieve)
+}
+
+struct Tally<'a> {
+    matched: usize,
+    succeeded: usize,
+    failed: usize,
+    first_error: Option<String>,
+    listed: ListPreview<'a>,
+}
+
+async fn act(
+    matches: impl Iterator<Item = Result<Match, String>>,
+    actor: &mut Actor<'_>,
+    tally: &mut Tally<'_>,
+    mut seen: Option<&mut Seen>,
+    job: &Job,
+    report: &mut Report<'_>,
+) -> Result<(), Failure> {
+    actor.expect(tally.matched)?;
+    let mut scope = job.scope.clone();
+    for (number, found) in (1..).zip(matches) {
+        // Alerts and starts never wait, and must not keep a thread to themselves.
+        tokio::task::coop::consume_budget().await;
+        if job.stop.is_cancelled() {
+            return Err(Failure::Stopped);
+        }
+        let (fingerprint, row) = found?;
+        scope.set_row(row.clone());
+        match actor.act(&scope, &mut report.log).await {
+            Ok(()) => {
+                tally.succeeded += 1;
+                seen.iter_mut().for_each(|seen| seen.settle(fingerprint));
+                if number <= LISTED_MATCHES {
+                    tally.listed.push(json!({"row": row}));
+                }
+            }
+            Err(Failure::Error(error)) => {
+                tally.failed += 1;
+                let error = shorten(&job.mask.text(&error), ERROR_CHARS);
+                report.log.line(&format!("The action for match {number} failed: {error}"));
+                tally.listed.push(json!({"row": row, "error": error}));
+                tally.first_error.get_or_insert(error);
+            }
+            Err(Failure::Stopped) => return Err(Failure::Stopped),
+        }
+        (job.progress)(format!("{number} of {} actions", tally.matched));
+    }
+    Ok(())
 }

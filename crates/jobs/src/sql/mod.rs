@@ -9,9 +9,10 @@ use std::{
 };
 
 use futures::TryStreamExt;
-use jobgrid_model::{Values, jobs::sql::Settings};
+use jobgrid_model::{Values, jobs::sql::Settings, template::Scope};
 use plan::{Plan, Planned};
 use preview::Preview;
+pub(crate) use preview::distinct;
 use tokio::time::{sleep, timeout};
 
 use crate::{
@@ -29,35 +30,61 @@ pub(crate) async fn run(
     log: &mut Log<'_>,
     outputs: &mut Values,
 ) -> Result<(), Failure> {
-    let source = job.source.as_ref().ok_or_else(|| "a SQL step needs a connection; choose one".to_owned())?;
     let query = settings.query.as_deref().ok_or_else(|| "its saved query has not been filled in".to_owned())?;
-    let copy = match source.files() {
-        Some(location) => {
-            let mut files = location.open();
-            let copied = job.stop.run_until_cancelled(SqliteCopy::of(&mut files, query, &job.scope)).await;
-            Some(copied.ok_or(Failure::Stopped)??)
-        }
-        None => None,
-    };
-    let source = copy.as_ref().map_or(source, |copy| &copy.source);
-    let mut attempt = Attempt { query, job, log, rows_affected: 0 };
-    let mut result = attempt.in_session(source, true).await;
-    if let Err(Halt::Failed(error)) = &result
-        && error.needs_no_transaction
-    {
-        attempt.log.line(&format!("{error}\nAll was undone, and starts again without a transaction."));
-        attempt.rows_affected = 0;
-        result = attempt.in_session(source, false).await;
+    *outputs = Runner { query, job, keeps_session: false, idle: None }.run(&job.scope, log).await?;
+    Ok(())
+}
+
+/// Runs a query on the step's connection.
+pub(crate) struct Runner<'a> {
+    query: &'a str,
+    job: &'a Job,
+    keeps_session: bool,
+    idle: Option<Box<dyn Session>>,
+}
+
+impl<'a> Runner<'a> {
+    /// For a query that runs many times, each in a transaction of its own. Close it afterwards.
+    pub fn repeating(query: &'a str, job: &'a Job) -> Self {
+        Self { query, job, keeps_session: true, idle: None }
     }
-    match result {
-        Ok(preview) => {
-            *outputs = preview.into_outputs(attempt.rows_affected);
-            Ok(())
+
+    /// Gives the outputs.
+    pub async fn run(&mut self, scope: &Scope, log: &mut Log<'_>) -> Result<Values, Failure> {
+        let Self { query, job, keeps_session, ref mut idle } = *self;
+        let source = job.own_source()?;
+        let copy = match source.files() {
+            Some(location) => {
+                let mut files = location.open();
+                let copied = job.stop.run_until_cancelled(SqliteCopy::of(&mut files, query, scope)).await;
+                Some(copied.ok_or(Failure::Stopped)??)
+            }
+            None => None,
+        };
+        let source = copy.as_ref().map_or(source, |copy| &copy.source);
+        let keeps_session = keeps_session && copy.is_none();
+        let mut attempt = Attempt { query, job, scope, log, rows_affected: 0, keeps_session, idle };
+        let mut result = attempt.in_session(source, true).await;
+        if let Err(Halt::Failed(error)) = &result
+            && error.needs_no_transaction
+        {
+            attempt.log.line(&format!("{error}\nAll was undone, and starts again without a transaction."));
+            attempt.rows_affected = 0;
+            result = attempt.in_session(source, false).await;
         }
-        Err(Halt::Stopped) => Err(Failure::Stopped),
-        Err(Halt::Failed(error)) => {
-            attempt.log.line(&format!("Error: {error}"));
-            Err(error.message.into())
+        match result {
+            Ok(preview) => Ok(preview.into_outputs(attempt.rows_affected)),
+            Err(Halt::Stopped) => Err(Failure::Stopped),
+            Err(Halt::Failed(error)) => {
+                attempt.log.line(&format!("Error: {error}"));
+                Err(error.message.into())
+            }
+        }
+    }
+
+    pub async fn close(self) {
+        if let Some(session) = self.idle {
+            timeout(LONGEST_CLOSE, session.close()).await.ok();
         }
     }
 }
@@ -70,14 +97,20 @@ enum Halt {
 struct Attempt<'a, 'log> {
     query: &'a str,
     job: &'a Job,
+    scope: &'a Scope,
     log: &'a mut Log<'log>,
     rows_affected: u64,
+    keeps_session: bool,
+    idle: &'a mut Option<Box<dyn Session>>,
 }
 
 impl Attempt<'_, '_> {
     async fn in_session(&mut self, source: &Source, may_begin: bool) -> Result<Preview, Halt> {
         let stop = &self.job.stop;
-        let connected = stop.run_until_cancelled(source.connect()).await.ok_or(Halt::Stopped)?;
+        let connected = match self.idle.take() {
+            Some(session) => Ok(session),
+            None => stop.run_until_cancelled(source.connect()).await.ok_or(Halt::Stopped)?,
+        };
         let mut session = connected.map_err(|error| Halt::Failed(error.to_string().into()))?;
         let is_committing = AtomicBool::new(false);
         let stopped = async {
@@ -92,7 +125,13 @@ impl Attempt<'_, '_> {
             result = self.run_all(&mut *session, may_begin, &is_committing) => Some(result),
         };
         if let Some(result) = finished {
-            timeout(LONGEST_CLOSE, session.close()).await.ok();
+            let is_clean = self.keeps_session
+                && (result.is_ok() || matches!(timeout(LONGEST_CLOSE, session.execute("ROLLBACK")).await, Ok(Ok(()))));
+            if is_clean {
+                *self.idle = Some(session);
+            } else {
+                timeout(LONGEST_CLOSE, session.close()).await.ok();
+            }
             return result.map_err(Halt::Failed);
         }
         self.log.line(&match timeout(LONGEST_CLOSE, session.abort()).await {
@@ -110,7 +149,8 @@ impl Attempt<'_, '_> {
         is_committing: &AtomicBool,
     ) -> Result<Preview, QueryError> {
         let dialect = session.dialect().await?;
-        let plan = Plan::new(self.query, dialect, self.job)?;
+        let plan = Plan::new(self.query, dialect, self.scope, &self.job.mask)?;
+        self.keeps_session &= may_begin && plan.only_touches_rows();
         let transaction = plan.transaction().filter(|_| may_begin).unwrap_or_default();
         let mut preview = Preview::default();
         let mut may_read_otherwise = false;

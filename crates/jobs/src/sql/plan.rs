@@ -5,9 +5,10 @@ use std::ops::Range;
 use jobgrid_model::{
     api::ConnectionKind,
     sql::{self, Dialect, Statement, Transaction},
+    template::Scope,
 };
 
-use crate::{Job, database::QueryError, outcome::shorten};
+use crate::{Mask, database::QueryError, outcome::shorten};
 
 const SUMMARY_CHARS: usize = 100;
 
@@ -25,13 +26,13 @@ pub(super) struct Planned<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(query: &'a str, dialect: Dialect, job: &Job) -> Result<Self, QueryError> {
+    pub fn new(query: &'a str, dialect: Dialect, scope: &Scope, mask: &Mask) -> Result<Self, QueryError> {
         let plan = |(number, statement): (usize, Statement<'a>)| {
-            let masked = job.mask.text(statement.text());
+            let masked = mask.text(statement.text());
             let words: Vec<_> = masked.split_whitespace().take(SUMMARY_CHARS).collect();
             let summary = shorten(&words.join(" "), SUMMARY_CHARS);
             let mut planned = Planned { statement, number, summary, sql: String::new() };
-            planned.sql = render(&planned.statement, job).map_err(|reason| planned.explain(reason.into()))?;
+            planned.sql = render(&planned.statement, scope).map_err(|reason| planned.explain(reason.into()))?;
             Ok(planned)
         };
         let statements = sql::statements(query, dialect).map_err(|error| error.to_string())?;
@@ -51,6 +52,11 @@ impl<'a> Plan<'a> {
         let joins = |stand: &Transaction| *stand == Transaction::Joins;
         let span = stands.iter().position(joins)?..stands.iter().rposition(joins)? + 1;
         (!stands.contains(&Transaction::Controls) && stands[span.clone()].iter().all(joins)).then_some(span)
+    }
+
+    /// Whether it leaves nothing behind in its session, such as a setting or a temporary table.
+    pub fn only_touches_rows(&self) -> bool {
+        self.statements.iter().all(|Planned { statement, .. }| statement.changes_rows() || statement.is_query())
     }
 
     pub fn will_write(&self) -> bool {
@@ -75,9 +81,9 @@ impl Planned<'_> {
     }
 }
 
-fn render(statement: &Statement, job: &Job) -> Result<String, String> {
+fn render(statement: &Statement, scope: &Scope) -> Result<String, String> {
     if statement.starts_with("COPY") && statement.holds("STDIN STDOUT") {
         return Err("a step has no STDIN or STDOUT to copy through; use INSERT or SELECT".to_owned());
     }
-    statement.render(&job.scope)
+    statement.render(scope)
 }

@@ -66,7 +66,7 @@ impl Preview {
 }
 
 /// Turns `id, id` into `id, id_2`, without taking another column's name.
-fn distinct(names: &[&str]) -> IndexSet<String> {
+pub(crate) fn distinct(names: &[&str]) -> IndexSet<String> {
     let mut taken = IndexSet::new();
     for &name in names {
         let others = (2..).map(|number| format!("{name}_{number}")).filter(|other| !names.contains(&other.as_str()));

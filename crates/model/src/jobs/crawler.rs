@@ -6,7 +6,13 @@ pub const ABOUT: About = About {
     summary: "Follows links within one web site, and turns its pages into rows.",
     connection: Need::Never,
     uses_env: false,
-    outputs: &[("pages", "How many pages it read."),("rows", "The first 1,000 rows."),("row_count", "How many rows it found in all."),("problems", "The pages that it couldn't read: `url` and `reason`."),],
+    outputs: &[
+        ("pages", "How many pages it read."),
+        ("rows", "The first 1,000 rows."),
+        ("row_count", "How many rows it found in all."),
+        ("problems", "The first 100 pages that it couldn't read: `url` and `reason`."),
+        ("problem_count", "How many such pages there are in all."),
+    ],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -22,7 +28,7 @@ pub struct Settings {
     /// How many pages to fetch at the most; 100 by default.
     #[cfg_attr(feature = "server", schemars(title = "Most pages", extend("x-kind" = "integer")))]
     pub max_pages: Option<u32>,
-    /// A CSS selector for each row, or for a table. By default, each page's first table.
+    /// A CSS selector for each row, or for a table. By default each page's first table, or with `fields` each page.
     #[cfg_attr(feature = "server", schemars(title = "Rows", extend("x-kind" = "code")))]
     pub rows: Option<String>,
     /// Each column's name, and a CSS selector within the row. End one with `@href` to take an attribute.
@@ -34,4 +40,10 @@ pub struct Settings {
     pub to: Option<super::sync::Target>,
 }
 
-impl super::Rules for Settings {}
+impl super::Rules for Settings {
+    fn broken_rules(&self) -> Vec<super::Broken> {
+        let mut broken = super::http::broken_request(&self.url, &crate::Env::new());
+        broken.extend((self.max_pages == Some(0)).then(|| super::Broken::new("max_pages", "allow at least 1 page")));
+        broken
+    }
+}

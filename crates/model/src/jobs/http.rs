@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{About, Group, Need};
+use super::{About, Broken, Group, Need};
 
 pub const ABOUT: About = About {
     label: "HTTP Request",
@@ -8,7 +8,7 @@ pub const ABOUT: About = About {
     summary: "Calls a web address and keeps its answer.",
     connection: Need::Never,
     uses_env: false,
-    outputs: &[("status", "The HTTP status."),("body", "The answer: its JSON, or else its text."),],
+    outputs: &[("status", "The HTTP status."), ("body", "The answer: its JSON, or else its text.")],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -29,6 +29,15 @@ pub struct Settings {
     /// JSON, in which values are escaped, or other text.
     #[cfg_attr(feature = "server", schemars(title = "Body", extend("x-kind" = "json")))]
     pub body: Option<Value>,
+    /// How long the request may take: an HTTP Request step's own timeout, or else a minute, by default.
+    #[cfg_attr(feature = "server", schemars(title = "Request timeout", extend("x-kind" = "duration")))]
+    pub timeout: Option<crate::Duration>,
+}
+
+impl Settings {
+    pub fn get(url: &str) -> Self {
+        Self { url: url.to_owned(), method: Method::Get, headers: crate::Env::new(), body: None, timeout: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -50,4 +59,20 @@ pub enum Method {
     Head,
 }
 
-impl super::Rules for Settings {}
+impl super::Rules for Settings {
+    fn broken_rules(&self) -> Vec<Broken> {
+        broken_request(&self.url, &self.headers)
+    }
+}
+
+/// What can be told of an address and its headers before their values are known.
+pub(super) fn broken_request(url: &str, headers: &crate::Env) -> Vec<Broken> {
+    let start = url.trim_start().to_lowercase();
+    let is_web = ["http://", "https://", "{{"].iter().any(|known| start.starts_with(known));
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+    };
+    let bad_name = |name| Broken::new("headers", format!("`{name}` can't name a header; use letters, digits and `-`"));
+    let bad_url = (!is_web).then(|| Broken::new("url", "start the address with https:// or http://"));
+    bad_url.into_iter().chain(headers.keys().filter(|name| !is_name(name)).map(bad_name)).collect()
+}

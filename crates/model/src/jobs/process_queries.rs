@@ -6,7 +6,16 @@ pub const ABOUT: About = About {
     summary: "Parses views, saved queries, workflows' SQL and the server's statistics into table lineage and usage.",
     connection: Need::Always,
     uses_env: false,
-    outputs: &[("processed", "How many new or changed queries it parsed."),("lineage", "For each of their statements: `query`, `target` and `sources`."),("unparsed", "The queries that can't be parsed: `query` and `reason`."),("unchanged", "How many queries were as before."),("preview", "Present if the lists leave something out to fit the limit on outputs, and says what. The catalog has it all."),],
+    outputs: &[
+        ("processed", "How many new or changed queries it parsed."),
+        ("lineage", "For each of their statements: `query`, `target` and `sources`."),
+        ("unparsed", "The queries that can't be parsed: `query` and `reason`."),
+        ("unchanged", "How many queries were as before."),
+        (
+            "preview",
+            "Present if the lists leave something out to fit the limit on outputs, and says what. The catalog has it all.",
+        ),
+    ],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]

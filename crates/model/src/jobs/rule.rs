@@ -6,7 +6,16 @@ pub const ABOUT: About = About {
     summary: "Tests each row of a query or of an API's answer, and acts on each match.",
     connection: Need::Sometimes,
     uses_env: false,
-    outputs: &[("rows", "How many rows it tested."),("matched", "How many matched."),("succeeded", "How many actions succeeded."),("failed", "How many actions failed."),("matches", "The first matches: the `row`, and the `error` if its action failed."),],
+    outputs: &[
+        ("rows", "How many rows it tested."),
+        ("matched", "How many matched."),
+        ("succeeded", "How many actions succeeded."),
+        ("failed", "How many actions failed."),
+        (
+            "matches",
+            "The first 100 matches and the first later failures: the `row`, and the `error` if its action failed.",
+        ),
+    ],
 };
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -23,6 +32,9 @@ pub struct Settings {
     #[serde(default)]
     #[cfg_attr(feature = "server", schemars(title = "Headers", extend("x-kind" = "texts")))]
     pub headers: crate::Env,
+    /// Where in the API's answer the rows are, such as `data.orders`. It is needed only if there are several lists.
+    #[cfg_attr(feature = "server", schemars(title = "List", extend("x-kind" = "code")))]
+    pub list: Option<String>,
     /// Tests only the rows that are new or differ since the step's last run.
     #[serde(default)]
     #[cfg_attr(feature = "server", schemars(title = "Only what has changed", extend("x-kind" = "flag")))]
@@ -56,8 +68,19 @@ pub struct Action {
 
 impl super::Rules for Settings {
     fn broken_rules(&self) -> Vec<super::Broken> {
-let Action { sql, http, alert, workflow } = &self.action;
-let actions = [("action.sql", sql.is_some()), ("action.http", http.is_some()), ("action.alert", alert.is_some()), ("action.workflow", workflow.is_some())];
-super::one_of([("query", self.query.is_some()), ("url", self.url.is_some())]).into_iter().chain(super::one_of(actions)).collect()
+        let Action { sql, http, alert, workflow } = &self.action;
+        let actions = [
+            ("action.sql", sql.is_some()),
+            ("action.http", http.is_some()),
+            ("action.alert", alert.is_some()),
+            ("action.workflow", workflow.is_some()),
+        ];
+        let mut broken = Vec::from_iter(super::one_of([("query", self.query.is_some()), ("url", self.url.is_some())]));
+        broken.extend(super::one_of(actions));
+        broken.extend(self.url.iter().flat_map(|url| super::http::broken_request(url, &self.headers)));
+        let in_action =
+            |inner: super::Broken| super::Broken::new(format!("action.http.{}", inner.field), inner.message);
+        broken.extend(http.iter().flat_map(super::Rules::broken_rules).map(in_action));
+        broken
     }
 }

@@ -53,6 +53,17 @@ impl<'a> Statement<'a> {
         values::render(self, scope)
     }
 
+    /// For a parser, while the values are not known: each template becomes `stand_in`, as a name or as quoted text.
+    pub fn outline(&self, stand_in: &str) -> String {
+        let (mut sql, mut copied) = (String::new(), self.tokens[0].start);
+        for token in self.tokens.iter().filter(|token| token.kind == Kind::Template) {
+            let quote = if values::expression(token).1 { "" } else { "'" };
+            sql.extend([&self.query[copied..token.start], " ", quote, stand_in, quote, " "]);
+            copied = token.end();
+        }
+        sql + &self.query[copied..self.end()]
+    }
+
     pub fn transaction(&self) -> Transaction {
         let second_is = |choices| self.tokens.get(1).is_some_and(|token| token.is(choices));
         let controls = self.starts_with("COMMIT END ABORT XA")

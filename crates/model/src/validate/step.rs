@@ -72,8 +72,11 @@ impl Checker<'_> {
         if self.problems.len() > reported {
             return None;
         }
-        let settings =
+        let mut settings =
             step.job_type.read_settings(with).map_err(|error| self.report("with", error.to_string())).ok()?;
+        if let Settings::Http(request) = &mut settings {
+            request.timeout = request.timeout.or(step.timeout);
+        }
         for broken in settings.broken_rules() {
             self.report(&format!("with.{}", broken.field), broken.message);
         }

@@ -67,7 +67,7 @@ impl MysqlTables {
 fn hidden(schema: &str) -> QueryError {
     format!(
         "permission is denied for some or all of schema `{schema}`, so its tables can't be listed in full; grant \
-         SELECT on the whole schema, or name each readable table in `tables`"
+         SELECT on the whole schema, or name each readable table in `tables` if the step has that setting"
     )
     .into()
 }

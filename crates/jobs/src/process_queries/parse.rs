@@ -1,0 +1,115 @@
+//! A query's text, statement by statement, into flows.
+
+use std::{sync::LazyLock, thread};
+
+use indexmap::IndexSet;
+use jobgrid_model::{
+    api::ConnectionKind,
+    catalog::Flow,
+    sql::{self, SqlError, Statement},
+};
+use regex::Regex;
+use sqlparser::{
+    dialect::{Dialect, GenericDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect},
+    parser::{Parser, ParserError},
+    tokenizer::{Token, Tokenizer},
+};
+
+use super::{
+    flows,
+    names::{Names, UNKNOWN},
+};
+
+const STATEMENT_BYTES: usize = 1_000_000;
+const DEEPEST_NESTING: usize = 200;
+/// A chain such as `a OR b OR …` is a tree as deep as it is long, and dropping it recurses. So a longer statement gets
+/// a stack to match.
+const SHORT_STATEMENT_BYTES: usize = 2_000;
+const STACK_PER_BYTE: usize = 256;
+const BASE_STACK: usize = 8 << 20;
+
+/// These name no flow, so it doesn't matter whether the parser knows all their forms.
+const WITHOUT_FLOW: &str = "ALTER ANALYZE ATTACH BEGIN CHECKPOINT CLUSTER COMMENT COMMIT DEALLOCATE DESCRIBE DETACH \
+    DISCARD DROP END EXPLAIN FLUSH GRANT LISTEN LOCK NOTIFY OPTIMIZE PRAGMA REINDEX RELEASE RENAME RESET REVOKE \
+    ROLLBACK SAVEPOINT SET SHOW START UNLOCK USE VACUUM";
+
+/// Endings of a view's definition that the parser doesn't know.
+static VIEW_OPTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\bWITH\s+((NO\s+)?DATA|((LOCAL|CASCADED)\s+)?CHECK\s+OPTION)\s*$").expect("the pattern is valid")
+});
+
+static TABLE_QUERY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i-u)^TABLE\s").expect("the pattern is valid"));
+
+/// Gives the flows of the statements that can be parsed, and the reason for the first that can't.
+pub(super) fn read(text: &str, names: &Names) -> (Vec<Flow>, Option<String>) {
+    let statements: Vec<(usize, String)> = match sql::statements(text, sql::Dialect::of(names.kind)) {
+        Ok(statements) => {
+            let outline = |statement: &Statement| (statement.line(), statement.outline(UNKNOWN));
+            statements.iter().filter(|statement| may_flow(statement)).map(outline).collect()
+        }
+        Err(SqlError::Empty) => Vec::new(),
+        // What a step may not hold, such as a placeholder, is fine in a file.
+        Err(_) => vec![(1, text.to_owned())],
+    };
+    let (mut flows, mut first_error) = (IndexSet::new(), None);
+    for (line, sql) in statements {
+        match with_stack_for(&sql, || flows_in(&sql, line, names)) {
+            Ok(found) => flows.extend(found.into_iter().map(|Flow { target, sources }| (target, sources))),
+            Err(reason) => drop(first_error.get_or_insert(reason)),
+        }
+    }
+    (flows.into_iter().map(|(target, sources)| Flow { target, sources }).collect(), first_error)
+}
+
+fn may_flow(statement: &Statement) -> bool {
+    if statement.starts_with("CREATE") {
+        let defines_program =
+            statement.holds("FUNCTION PROCEDURE TRIGGER EVENT RULE POLICY") && !statement.holds("VIEW TABLE");
+        statement.holds("SELECT") && !defines_program
+    } else {
+        !statement.starts_with(WITHOUT_FLOW)
+    }
+}
+
+fn with_stack_for(sql: &str, work: impl FnOnce() -> Result<Vec<Flow>, String> + Send) -> Result<Vec<Flow>, String> {
+    if sql.len() <= SHORT_STATEMENT_BYTES {
+        return work();
+    }
+    if sql.len() > STATEMENT_BYTES {
+        return Err(format!("a statement is longer than the limit of {} MB", STATEMENT_BYTES / 1_000_000));
+    }
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(BASE_STACK + STACK_PER_BYTE * sql.len());
+        let parser = builder.spawn_scoped(scope, work).map_err(|error| error.to_string())?;
+        parser.join().unwrap_or_else(|_| Err("the parser failed".to_owned()))
+    })
+}
+
+fn flows_in(sql: &str, line: usize, names: &Names) -> Result<Vec<Flow>, String> {
+    let dialect: &dyn Dialect = match names.kind {
+        ConnectionKind::Postgres => &PostgreSqlDialect {},
+        ConnectionKind::Mysql => &MySqlDialect {},
+        ConnectionKind::Sqlite | ConnectionKind::File => &SQLiteDialect {},
+    };
+    let sql = VIEW_OPTION.replace(sql, "");
+    let sql = TABLE_QUERY.replace(&sql, "SELECT * FROM ");
+    let mut tokens = Tokenizer::new(dialect, &sql).tokenize_with_location().map_err(|error| error.to_string())?;
+    for token in &mut tokens {
+        // Errors then give lines of the whole query.
+        token.span.start.line += line as u64 - 1;
+        // Statistics put placeholders even where only a literal may stand, as in `interval $1`.
+        if matches!(token.token, Token::Placeholder(_)) {
+            token.token = Token::SingleQuotedString(UNKNOWN.to_owned());
+        }
+    }
+    let parse = |dialect, tokens| {
+        Parser::new(dialect).with_recursion_limit(DEEPEST_NESTING).with_tokens_with_locations(tokens).parse_statements()
+    };
+    // The parser's dialects lack some forms that their databases take.
+    let statements = parse(dialect, tokens.clone()).or_else(|error| parse(&GenericDialect, tokens).map_err(|_| error));
+    let statements = statements.map_err(|error| match error {
+        ParserError::ParserError(reason) | ParserError::TokenizerError(reason) => reason.replace(UNKNOWN, "…"),
+        ParserError::RecursionLimitExceeded => format!("it is nested deeper than the limit of {DEEPEST_NESTING}"),
+    })?;
+    Ok(statements.iter().flat_map(|statement| flows::of(statement, names)).collect())
+}

@@ -1,0 +1,94 @@
+//! Tests rows, and keeps those that match.
+
+use indexmap::IndexSet;
+use jobgrid_model::{
+    Values,
+    jobs::rule::Settings,
+    template::{self, Scope},
+    validate::names,
+};
+use serde_json::Value;
+
+use super::seen::{Fingerprint, Seen, fingerprint};
+use crate::{Job, spool::Spool};
+
+pub(super) type Match = (Fingerprint, Values);
+
+pub(super) struct Sieve {
+    scope: Scope,
+    condition: Option<String>,
+    /// The columns that the condition reads.
+    columns: Vec<String>,
+    /// Only with `only_changed`.
+    pub seen: Option<Seen>,
+    pub tested: usize,
+    pub matched: usize,
+    pub matches: Spool<Match>,
+}
+
+impl Sieve {
+    pub fn new(settings: &Settings, job: &Job) -> Result<Self, String> {
+        let paths = settings.condition.as_deref().map(|text| template::paths_in(template::condition(text)));
+        let paths = paths.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+        Ok(Self {
+            scope: job.scope.clone(),
+            condition: settings.condition.clone(),
+            columns: paths
+                .iter()
+                .filter(|path| path.root == "row")
+                .filter_map(|path| path.key(0))
+                .map(Into::into)
+                .collect(),
+            seen: settings.only_changed.then(|| Seen::from_state(&job.recall.state)),
+            tested: 0,
+            matched: 0,
+            matches: Spool::new()?,
+        })
+    }
+
+    /// A misspelt column must not pass for one that never matches.
+    pub fn expect_columns(&self, known: IndexSet<&str>) -> Result<(), String> {
+        match self.columns.iter().find(|column| !known.contains(column.as_str())) {
+            Some(column) => {
+                let known: Vec<&str> = known.into_iter().take(100).collect();
+                Err(format!("`match` reads an {}", names::unknown("column", column, &known)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn allows_for_missing_columns(&self) -> bool {
+        self.condition.as_ref().is_some_and(|text| text.contains("defined") || text.contains("default"))
+    }
+
+    /// Works on a thread of its own.
+    pub async fn test(mut self, mut rows: impl Iterator<Item = Values> + Send + 'static) -> Result<Self, String> {
+        let work = move || rows.try_for_each(|row| self.test_one(row)).map(|()| self);
+        tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?
+    }
+
+    fn test_one(&mut self, mut row: Values) -> Result<(), String> {
+        let print = if self.seen.is_some() { fingerprint(&row) } else { 0 };
+        if self.seen.as_mut().map(|seen| seen.is_unchanged(print)).transpose()? == Some(true) {
+            return Ok(());
+        }
+        self.tested += 1;
+        // APIs leave out what is null.
+        if self.columns.iter().any(|column| !row.contains_key(column)) && !self.allows_for_missing_columns() {
+            for column in &self.columns {
+                row.entry(column).or_insert(Value::Null);
+            }
+        }
+        let holds = self.condition.as_ref().map_or(Ok(true), |condition| {
+            self.scope.set_row(row.clone());
+            self.scope.holds(condition)
+        });
+        if holds.map_err(|error| format!("row {} can't be tested, so no action was taken: {error}", self.tested))? {
+            self.matched += 1;
+            self.matches.push(&(print, row))?;
+        } else if let Some(seen) = &mut self.seen {
+            seen.settle(print);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Which rows a Rule tests, and which match.
+
+use std::sync::{Arc, Mutex};
+
+use axum::{Json, response::IntoResponse};
+use jobgrid_jobs::Outcome;
+use jobgrid_model::{JobType::Rule, api::ConnectionKind::Sqlite};
+use serde_json::{Value, json};
+
+use crate::{
+    support::{Attempt, failed, on_every_database, succeeded},
+    web::{Server, status},
+};
+
+on_every_database!(conditions_read_the_row_and_a_null_is_neither_less_nor_greater, only_changed_rows_are_tested);
+
+fn alerting(mut with: Value) -> Value {
+    with["action"] = json!({"alert": "{{ row.id }}"});
+    with
+}
+
+fn alerted(outcome: &Outcome) -> String {
+    assert_eq!(outcome.error, None);
+    outcome.findings.alert.clone().unwrap_or_default().0.replace('\n', " ")
+}
+
+async fn conditions_read_the_row_and_a_null_is_neither_less_nor_greater(attempt: Attempt) {
+    let attempt = attempt.param("least", 10);
+    let fill = "CREATE TABLE sale (id int, total decimal(10,2), due date);
+        INSERT INTO sale VALUES (1, 9.5, '2027-01-01'), (2, 100.25, '2027-01-03'), (3, NULL, NULL)";
+    succeeded(attempt.sql(fill).await);
+    let test = async |condition| {
+        attempt.step(Rule, alerting(json!({"query": "SELECT * FROM sale ORDER BY id", "match": condition}))).await
+    };
+    for (condition, expected) in [
+        ("row.total > params.least", "2"),
+        ("{{ row.total < 100 }}", "1"),
+        ("100.25 >= row.total", "1 2"),
+        ("row.due < run.date", "1"),
+        ("row.total is none or row.total <= 0", "3"),
+        ("", "1 2 3"),
+    ] {
+        assert_eq!(alerted(&test(condition).await), expected, "{condition}");
+    }
+    failed(&test("row.totl > 1").await, "unknown column `totl`; did you mean `total`?");
+    let untestable = test("row.total + 1 > 1").await;
+    failed(&untestable, "row 3 can't be tested, so no action was taken");
+    assert_eq!(untestable.findings.alert, None);
+}
+
+async fn only_changed_rows_are_tested(mut attempt: Attempt) {
+    succeeded(attempt.sql("CREATE TABLE t (id int, n int); INSERT INTO t VALUES (1, 5), (2, 0), (3, 5)").await);
+    let with = alerting(json!({"query": "SELECT * FROM t ORDER BY id", "match": "row.n > 0", "only_changed": true}));
+    for (change, tested, expected) in [
+        ("SELECT 1", 3, "1 3"),
+        ("SELECT 1", 0, ""),
+        ("UPDATE t SET n = 1 WHERE id = 2; INSERT INTO t VALUES (3, 5)", 2, "2 3"),
+        ("UPDATE t SET n = 0 WHERE id = 1", 1, ""),
+        ("UPDATE t SET n = 5 WHERE id = 1", 1, "1"),
+    ] {
+        succeeded(attempt.sql(change).await);
+        let outcome = attempt.step(Rule, with.clone()).await;
+        assert_eq!((&outcome.outputs["rows"], &*alerted(&outcome)), (&json!(tested), expected), "{change}");
+        attempt.recall.state = outcome.findings.state.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn an_apis_rows_are_its_list_wherever_that_is() {
+    let answer = Arc::new(Mutex::new(Value::Null));
+    let served = answer.clone();
+    let server = Server::new(move |asked| match asked.headers.get("x-key") {
+        Some(_) => Json(served.lock().unwrap().clone()).into_response(),
+        None => status(401),
+    })
+    .await;
+    let test = async |json: Value, list: &str| {
+        *answer.lock().unwrap() = json;
+        let with = json!({"url": server.url, "headers": {"X-Key": "k"}, "list": list, "match": "row.n < 5"});
+        Attempt::new().step(Rule, alerting(with)).await
+    };
+    let rows = json!([{"id": 1, "n": 1}, {"id": 2, "n": 9}, {"id": 3}]);
+    for json in [
+        rows.clone(),
+        json!({"count": 3, "tags": ["a"], "orders": rows}),
+        json!({"links": [{}], "page": {"items": rows}}),
+        json!({"id": 1, "n": 1}),
+    ] {
+        assert_eq!(alerted(&test(json, "").await), "1");
+    }
+    assert_eq!(succeeded(test(json!({"data": [], "links": [{"n": 1}]}), "").await)["rows"], 0);
+    let two = json!({"new": [], "old": {"all": rows}});
+    failed(&test(two.clone(), "").await, "several lists, such as `new` and `old.all`");
+    assert_eq!(alerted(&test(two.clone(), "old.all").await), "1");
+    failed(&test(two, "gone").await, "has no list at `gone`");
+    failed(&test(json!("down"), "").await, "is not a JSON list or object");
+    failed(&Attempt::new().step(Rule, alerting(json!({"url": server.url}))).await, "401 Unauthorized");
+}
+
+#[tokio::test]
+async fn many_rows_beside_large_values_take_a_few_bytes_of_state_each() {
+    let attempt = Attempt::on_new(Sqlite).await.unwrap().param("large", Vec::from_iter(0..50_000));
+    let query = "WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 20000) SELECT id FROM n";
+    let with = json!({"query": query, "match": "row.id % 10000 == params.large[7]", "only_changed": true});
+    let outcome = attempt.step(Rule, alerting(with)).await;
+    assert_eq!(alerted(&outcome), "7 10007");
+    assert!(outcome.findings.state.unwrap().to_string().len() < 20_000 * 11);
+}
