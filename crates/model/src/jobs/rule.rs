@@ -33,7 +33,7 @@ pub struct Settings {
     #[cfg_attr(feature = "server", schemars(title = "Headers", extend("x-goes-with" = "url", "x-kind" = "texts")))]
     pub headers: crate::Env,
     /// Where in the API's answer the rows are, such as `data.orders`. It is needed only if there are several lists.
-    #[cfg_attr(feature = "server", schemars(title = "List", extend("x-kind" = "code")))]
+    #[cfg_attr(feature = "server", schemars(title = "List", extend("x-goes-with" = "url", "x-kind" = "code")))]
     pub list: Option<String>,
     /// Tests only the rows that are new or differ since the step's last run.
     #[serde(default)]

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// More can't be read as one drawing. Each table's page has its own.
-const MOST_DRAWN: usize = 60;
+const MOST_DRAWN: usize = 16;
 const STATEMENTS_AT_FIRST: usize = 20;
 
 #[derive(Clone, Deserialize)]

@@ -44,7 +44,9 @@ pub(super) fn view(group: Group, field: &Field) -> AnyView {
             let value = value.map(format::value, |value, text| *value = typed(text));
             view! { <ComboBox value label choices /> }.into_any()
         }
-        FieldKind::Duration => view! { <ComboBox value=text label choices placeholder="1h 30m" /> }.into_any(),
+        FieldKind::Duration => {
+            view! { <ComboBox value=text label choices placeholder="Such as 90s or 2h" /> }.into_any()
+        }
         FieldKind::Table | FieldKind::Column | FieldKind::Reference => {
             view! { <ComboBox value=text label choices /> }.into_any()
         }
