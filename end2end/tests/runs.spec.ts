@@ -74,7 +74,7 @@ test("a long result says that it is cut, and numbers keep their digits", async (
   await expect(page.getByText("The first 1,000 of 1,200 rows")).toBeVisible();
   await expect(page.locator("tbody tr:first-child td")).toHaveText(["1", "9007199254740993", "null", "<i>x</i>"]);
   await expect(page.locator("tbody td").nth(1)).toHaveCSS("text-align", "right");
-  await button(page, "Show the other 900 rows").click();
+  await button(page, "Show 900 more").click();
   await expect(page.locator("tbody tr")).toHaveCount(1000);
 });
 
