@@ -100,8 +100,8 @@ impl Counts {
     }
 
     pub fn bytes(&self) -> usize {
-        // What waits is counted at the size that it will have.
-        (self.sorted.len() + self.waiting.len()) * size_of::<(i64, u64)>()
+        // What waits is counted both where it is and at the size that it will have.
+        (self.sorted.len() + self.waiting.len()) * size_of::<(i64, u64)>() + self.waiting.capacity() * size_of::<i64>()
     }
 }
 
