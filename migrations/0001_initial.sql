@@ -2,7 +2,11 @@
 -- Times are microseconds since 1970, flags are 0 or 1, and structured values are JSON text.
 
 -- Marks the database as Jobgrid's own, which no connection may open.
-CREATE TABLE jobgrid_installation (id BIGINT PRIMARY KEY);
+CREATE TABLE jobgrid_installation (
+    id BIGINT PRIMARY KEY,
+    -- Counts the servers that have held its lock on PostgreSQL.
+    server BIGINT NOT NULL
+);
 
 CREATE TABLE users (
     id IDENTITY_KEY,
@@ -81,6 +85,9 @@ CREATE TABLE versions (
     number BIGINT NOT NULL,
     published_by TEXT NOT NULL,
     published_at BIGINT NOT NULL,
+    description TEXT NOT NULL,
+    steps BIGINT NOT NULL,
+    shape TEXT NOT NULL,
     -- Each step's ID and type, which is all that showing a run needs.
     outline TEXT NOT NULL,
     definition TEXT NOT NULL,
@@ -121,6 +128,7 @@ CREATE TABLE runs (
     repeats BIGINT,
     automatic_restarts BIGINT NOT NULL,
     chain BIGINT NOT NULL,
+    is_local BIGINT NOT NULL,
     idempotency_key TEXT,
     -- The tallies are final once the run has ended. Until then they are counted from its steps.
     total BIGINT NOT NULL,

@@ -4,7 +4,7 @@ use std::{fs::File, path::PathBuf};
 
 use anyhow::Result;
 use jobgrid_engine::{Config, DataFolder, Engine, Vault};
-use jobgrid_store::{Location, ServerLock, Store};
+use jobgrid_store::{Location, Store};
 
 /// Where Jobgrid keeps things.
 #[derive(Clone, clap::Args)]
@@ -35,7 +35,7 @@ pub(crate) struct Installation {
     pub store: Store,
     pub engine: Engine,
     pub folder: DataFolder,
-    _locks: (File, ServerLock),
+    _folder_lock: File,
 }
 
 pub(crate) enum Purpose {
@@ -48,16 +48,15 @@ impl Installation {
     pub async fn open(storage: &Storage, slots: usize, purpose: Purpose) -> Result<Self> {
         let folder = DataFolder::open(&storage.data)?;
         let folder_lock = folder.lock()?;
-        let store = storage.open_store().await?;
-        let server_lock = store.lock_for_server().await?;
-        let (resume, lent) = match purpose {
+        let store = storage.open_store().await?.lock_for_server().await?;
+        let (is_server, lent) = match purpose {
             Purpose::Server => (true, Vec::new()),
             Purpose::OneRun(connections) => (false, connections),
         };
         let vault = Vault::open(store.clone(), &folder, lent).await?;
         let engine =
-            Engine::start(Config { store: store.clone(), folder: folder.clone(), vault, slots, resume }).await?;
-        Ok(Self { store, engine, folder, _locks: (folder_lock, server_lock) })
+            Engine::start(Config { store: store.clone(), folder: folder.clone(), vault, slots, is_server }).await?;
+        Ok(Self { store, engine, folder, _folder_lock: folder_lock })
     }
 
     pub async fn close(self) {

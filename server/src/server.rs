@@ -79,7 +79,7 @@ impl Server {
 
         let ending = tokio::select! {
             () = stop => Ok(()),
-            () = installation.engine.stopped() => Err(anyhow::anyhow!("the engine stopped on a fault; start Jobgrid again")),
+            () = installation.engine.stopped() => Err(anyhow::anyhow!("the engine has stopped; the log says why")),
             served = &mut serving => return served?.context("the server stopped"),
         };
         app.stopping.cancel();

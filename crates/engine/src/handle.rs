@@ -1,6 +1,12 @@
 //! How the rest of Jobgrid talks to the driver.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use chrono::{NaiveDate, Utc};
 use jobgrid_model::{
@@ -11,6 +17,7 @@ use jobgrid_model::{
 };
 use jobgrid_store::Store;
 use tokio::sync::{broadcast, mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     DataFolder, EngineError, Result, Vault,
@@ -26,8 +33,8 @@ pub struct Config {
     pub vault: Vault,
     /// How many steps run at once.
     pub slots: usize,
-    /// Whether to carry on with the runs that the last server left unfinished.
-    pub resume: bool,
+    /// A server carries on with the runs that the last one left unfinished; a command that runs one file does not.
+    pub is_server: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +82,7 @@ impl NewRun {
             repeats: self.repeats,
             automatic_restarts: 0,
             chain: 0,
+            is_local: false,
             idempotency_key: self.idempotency_key,
         }
     }
@@ -93,6 +101,9 @@ pub(crate) struct Shared {
     pub plans: Plans,
     pub folder: DataFolder,
     pub progress: Progress,
+    pub stopping: CancellationToken,
+    /// While a commit fails and is being tried again.
+    pub is_on_hold: AtomicBool,
     logs: PathBuf,
     pub updates: broadcast::Sender<Arc<Update>>,
 }
@@ -111,17 +122,19 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub async fn start(Config { store, folder, vault, slots, resume }: Config) -> Result<Self> {
+    pub async fn start(Config { store, folder, vault, slots, is_server }: Config) -> Result<Self> {
         let shared = Arc::new(Shared {
             plans: Plans::new(store.clone()),
             progress: Progress::default(),
+            stopping: CancellationToken::new(),
+            is_on_hold: AtomicBool::new(false),
             logs: folder.logs(store.installation().await?),
             updates: broadcast::Sender::new(1024),
             folder,
             store,
             vault,
         });
-        let driver = Driver::spawn(shared.clone(), slots, resume).await?;
+        let driver = Driver::spawn(shared.clone(), slots, is_server).await?;
         Ok(Self { shared, driver })
     }
 
@@ -132,7 +145,18 @@ impl Engine {
     /// Returns once the run is stored: from then on it will end, whatever happens to this process.
     pub async fn start_run(&self, mut run: NewRun) -> Result<RunId> {
         let plan = self.shared.plans.get(run.version).await?;
-        run.inputs = inputs::check(&plan.workflow, run.inputs).map_err(EngineError::Invalid)?;
+        if run.method == Method::Restart {
+            inputs::drop_unknown(&plan.workflow, &mut run.inputs.params);
+        }
+        run.inputs = match (inputs::check(&plan.workflow, run.inputs), &run.idempotency_key) {
+            (Ok(inputs), _) => inputs,
+            (Err(refusal), None) => return Err(EngineError::Invalid(refusal)),
+            // The version that took these inputs the first time may have been replaced since.
+            (Err(refusal), Some(key)) => {
+                let first = self.shared.store.run_with_key(run.workflow, key).await?;
+                return first.map(|first| first.id).ok_or(EngineError::Invalid(refusal));
+            }
+        };
         self.ask(|reply| Message::Start { plan, origin: run.into_origin().into(), reply }).await?
     }
 
@@ -148,8 +172,14 @@ impl Engine {
 
     /// Interrupts the steps that are running, and returns when that is stored. The next start carries the runs on.
     pub async fn shut_down(&self) {
+        self.shared.stopping.cancel();
         self.driver.send(Message::ShutDown).ok();
         self.stopped().await;
+    }
+
+    /// Whether runs are standing still because their changes can't be stored.
+    pub fn is_on_hold(&self) -> bool {
+        self.shared.is_on_hold.load(Ordering::Relaxed)
     }
 
     pub async fn stopped(&self) {

@@ -1,5 +1,6 @@
 //! How an attempt ended. Every job type's result passes through here, to be masked and measured.
 
+pub(crate) use jobgrid_model::limits::shorten;
 use jobgrid_model::{Status, Values, catalog::Findings, jobs::About, limits};
 
 use crate::{Job, Mask, log::Log};
@@ -33,9 +34,6 @@ impl From<String> for Failure {
     }
 }
 
-/// A database's message can quote a whole value, and errors are shown in tables and notices.
-const ERROR_CHARS: usize = 2_000;
-
 impl<'a> Report<'a> {
     pub fn new(job: &'a Job) -> Self {
         Self {
@@ -56,6 +54,11 @@ impl<'a> Report<'a> {
             (name, if value.is_number() { value } else { mask.json(value) })
         };
         let mut outputs: Values = outputs.into_iter().map(mask_output).collect();
+        if outputs.values().any(limits::is_too_deep) {
+            outputs.retain(|_, value| !limits::is_too_deep(value));
+            result =
+                result.and(Err(format!("an output is nested past the limit of {} deep", limits::VALUE_DEPTH).into()));
+        }
         if serde_json::to_vec(&outputs).is_ok_and(|json| json.len() > limits::OUTPUT_BYTES) {
             outputs.retain(|_, value| value.is_number());
             result = result.and(Err(outputs_too_large().into()));
@@ -66,7 +69,7 @@ impl<'a> Report<'a> {
             Err(Failure::Stopped) => (Status::Killed, None),
             Err(Failure::Error(message)) => (Status::Error, Some(message)),
         };
-        let error = error.map(|message| shorten(&mask.text(&message), ERROR_CHARS));
+        let error = error.map(|message| shorten(&mask.text(&message), limits::ERROR_CHARS));
         Outcome { status, error, outputs, findings: findings.into() }
     }
 }
@@ -74,12 +77,4 @@ impl<'a> Report<'a> {
 pub(crate) fn outputs_too_large() -> String {
     let megabytes = limits::OUTPUT_BYTES / 1_000_000;
     format!("the outputs are over the limit of {megabytes} MB; keep large data in a file or a table, and pass its name")
-}
-
-/// Mask `text` first: half a secret is no longer recognised.
-pub(crate) fn shorten(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

@@ -21,6 +21,17 @@ pub struct Graph {
     steps: usize,
 }
 
+/// For each node, a bit for each step upstream of it; nothing if there is a loop, which is a problem of its own.
+#[cfg(feature = "server")]
+pub(crate) struct Precedence(Option<Vec<Vec<u64>>>);
+
+#[cfg(feature = "server")]
+impl Precedence {
+    pub fn holds(&self, earlier: usize, later: usize) -> bool {
+        self.0.as_ref().is_none_or(|upstream| upstream[later][earlier / 64] & (1 << (earlier % 64)) != 0)
+    }
+}
+
 /// One bundle of arrows: each step in `to` waits for every step in `from`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
@@ -117,6 +128,23 @@ impl Graph {
             .skip(1)
             .map(NodeIndex::index)
             .filter(|&n| self.is_step(n))
+    }
+
+    #[cfg(feature = "server")]
+    pub(crate) fn precedence(&self) -> Precedence {
+        let Some(order) = self.order() else { return Precedence(None) };
+        let mut upstream = vec![vec![0_u64; self.steps.div_ceil(64)]; self.node_count()];
+        for node in order {
+            let mut bits = std::mem::take(&mut upstream[node]);
+            for before in self.before(node) {
+                bits.iter_mut().zip(&upstream[before]).for_each(|(word, more)| *word |= more);
+                if self.is_step(before) {
+                    bits[before / 64] |= 1 << (before % 64);
+                }
+            }
+            upstream[node] = bits;
+        }
+        Precedence(Some(upstream))
     }
 
     /// The arrows to draw.

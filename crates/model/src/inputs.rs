@@ -2,10 +2,13 @@
 
 use serde_json::Value;
 
-use crate::{Values, Workflow, api::StartRun, template, validate::names};
+use crate::{Values, Workflow, api::StartRun, limits, template, validate::names};
 
 /// Refuses what the workflow doesn't take, and gives each parameter its default's type.
 pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, String> {
+    if let Some(context) = &start.context {
+        return Err(format!("there is no context named `{context}`; pass its variables in `env`"));
+    }
     if start.max_parallel == Some(0) {
         return Err("`max_parallel` must be at least 1".to_owned());
     }
@@ -17,8 +20,16 @@ pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, Strin
     }
     for (name, value) in &mut start.params {
         *value = fit(name, value.take(), default_of(workflow, name)?)?;
+        if limits::is_too_deep(value) {
+            return Err(format!("parameter `{name}` is nested past the limit of {} deep", limits::VALUE_DEPTH));
+        }
     }
     Ok(start)
+}
+
+/// Leaves out the parameters that the workflow no longer has.
+pub fn drop_unknown(workflow: &Workflow, params: &mut Values) {
+    params.retain(|name, _| default_of(workflow, name).is_ok());
 }
 
 /// Of the parameters that a run was started with, those that reach one step. `STEP.NAME` wins over `NAME`.

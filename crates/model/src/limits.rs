@@ -14,9 +14,34 @@ pub const BUNDLE_ENTRIES: usize = 100_000;
 pub const UPLOAD_BYTES: u64 = 1_000_000_000;
 /// How many runs can follow from one another through Rule steps.
 pub const CHAIN: u32 = 10;
+/// Deeper expressions would overflow the stack of the parser.
+pub const EXPRESSION_BYTES: usize = 1_000;
+/// How deep a parameter or an output may nest lists and objects; JSON's readers stop not far beyond.
+pub const VALUE_DEPTH: usize = 100;
+/// A workflow's experts, or an alert's recipients.
+pub const RECIPIENTS: usize = 1_000;
+/// An error can quote a whole value, and errors are shown in tables and notices.
+pub const ERROR_CHARS: usize = 2_000;
 pub const RETRIES: u32 = 100;
 pub const RESTARTS: u32 = 100;
 /// Rows, and columns, of the grid.
 pub const GRID_SIDE: u32 = 10_000;
 pub const NAME_CHARS: usize = 200;
 pub const PAGE_ITEMS: u32 = 1_000;
+
+pub fn is_too_deep(value: &serde_json::Value) -> bool {
+    fn passes(value: &serde_json::Value, depth: usize) -> bool {
+        let mut inside =
+            value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|map| map.values()));
+        inside.any(|inner| depth == 0 || passes(inner, depth - 1))
+    }
+    passes(value, VALUE_DEPTH)
+}
+
+/// Mask `text` first: half a secret is no longer recognised.
+pub fn shorten(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -24,6 +24,8 @@ pub struct RunOrigin {
     pub automatic_restarts: u32,
     /// How many Rule steps, each in a run that the one before started, led to this run.
     pub chain: u32,
+    /// Part of a `jobgrid run`, whose connections last only as long as that command. No server carries it on.
+    pub is_local: bool,
     pub idempotency_key: Option<String>,
 }
 

@@ -50,7 +50,7 @@ pub struct Workflow {
     /// The users who hear of this workflow's results.
     #[serde(default, skip_serializing_if = "is_default")]
     pub experts: Vec<String>,
-    /// What admins and experts hear of until they choose for themselves.
+    /// What admins and experts start out hearing of. From then on each has a choice of their own.
     #[serde(default = "Notify::defaults", skip_serializing_if = "Notify::are_defaults")]
     pub notify: Vec<Notify>,
     #[serde(default)]

@@ -15,6 +15,9 @@ use crate::{
     workflows::standing,
 };
 
+const IS_ADMIN_OR_EXPERT: &str =
+    "u.role = 'admin' OR EXISTS (SELECT 1 FROM experts x WHERE x.workflow_id = w.id AND x.user_id = u.id)";
+
 const KINDS: [NoticeKind; 4] = [NoticeKind::Error, NoticeKind::Success, NoticeKind::PartialSuccess, NoticeKind::Alert];
 
 fn bit(kind: NoticeKind) -> i64 {
@@ -63,6 +66,19 @@ pub(crate) async fn raise(on: &mut AnyConnection, events: &[Event]) -> Result<()
     Ok(())
 }
 
+/// A workflow's `notify` is only where its admins and experts start, so a later version doesn't change what they hear.
+pub(crate) async fn give_first_choices(on: &mut AnyConnection, workflow: WorkflowId) -> Result<()> {
+    sql!(
+        "INSERT INTO notification_choices (workflow_id, user_id, notify)
+         SELECT w.id, u.id, w.notify FROM workflows w CROSS JOIN users u WHERE w.id = ? AND (?) ON CONFLICT DO NOTHING",
+        workflow,
+        sql!(IS_ADMIN_OR_EXPERT),
+    )
+    .execute(on)
+    .await
+    .map(drop)
+}
+
 fn named_recipients(event: &Event) -> &[String] {
     if let Action::Alert { to } = &event.action { to } else { &[] }
 }
@@ -75,10 +91,10 @@ fn is_recipient(named: &[String]) -> Sql {
     }
     sql!(
         "e.notice & CASE
-            WHEN u.role = 'admin' OR EXISTS (SELECT 1 FROM experts x WHERE x.workflow_id = w.id AND x.user_id = u.id)
-                THEN coalesce(c.notify, w.notify) | ?
+            WHEN ? THEN coalesce(c.notify, w.notify) | ?
             WHEN u.role = 'author' AND u.id = w.created_by THEN coalesce(c.notify, 0)
             ELSE 0 END <> 0",
+        sql!(IS_ADMIN_OR_EXPERT),
         bit(NoticeKind::Alert),
     )
 }

@@ -17,8 +17,10 @@ mod vault;
 mod versions;
 mod workflows;
 
+use std::sync::{Arc, atomic::AtomicBool};
+
 pub use catalog::StepFindings;
-pub use open::{Location, ServerLock};
+pub use open::Location;
 pub use runs::{Batch, Detail, StepChange, UnfinishedRun};
 use sqlx::{Any, AnyPool, Transaction};
 pub use users::{Account, AccountChange};
@@ -73,13 +75,21 @@ pub struct Store {
     reader: AnyPool,
     /// On SQLite this is one connection, so writers take turns here and never meet a locked database.
     writer: AnyPool,
+    /// For the engine's commits; the writer, unless `lock_for_server` has given it a connection of its own.
+    committer: AnyPool,
     is_sqlite: bool,
+    /// Whether another server has the lock, or has had it since this one.
+    is_shut_out: Arc<AtomicBool>,
 }
 
 impl Store {
     async fn begin(&self) -> Result<Transaction<'static, Any>> {
+        self.begin_on(&self.writer).await
+    }
+
+    async fn begin_on(&self, pool: &AnyPool) -> Result<Transaction<'static, Any>> {
         // A deferred SQLite transaction fails, without waiting, if another process wrote since it first read.
-        Ok(self.writer.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+        Ok(pool.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
     }
 
     /// Fails if the database doesn't answer.
@@ -91,5 +101,6 @@ impl Store {
     pub async fn close(&self) {
         self.reader.close().await;
         self.writer.close().await;
+        self.committer.close().await;
     }
 }

@@ -1,6 +1,10 @@
 //! Connecting, migrating, and keeping a second server out.
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock, atomic::Ordering},
+    time::Duration,
+};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{
@@ -28,32 +32,29 @@ pub enum Location {
     Postgres(String),
 }
 
-/// While it lives, no other server starts on the same PostgreSQL database.
-#[derive(Debug)]
-pub struct ServerLock {
-    _connection: Option<AnyConnection>,
-}
-
 impl Store {
     /// Opens the database, creating or migrating its tables as needed.
     pub async fn open(location: &Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let store = match location {
+        let (reader, writer) = match location {
             Location::Sqlite(path) => {
                 let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
                 let url = format!("sqlite://{path}?mode=rwc");
                 let writer = sqlite_pool(1).connect(&url).await?;
-                Self { reader: sqlite_pool(4).connect_lazy(&url)?, writer, is_sqlite: true }
+                (sqlite_pool(4).connect_lazy(&url)?, writer)
             }
             Location::Postgres(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
                 // A pool would retry a refused connection until its timeout, and then hide the cause.
                 drop(<AnyConnection as sqlx::Connection>::connect(url).await?);
                 let writer = AnyPoolOptions::new().max_connections(4).connect_lazy(url)?;
-                Self { reader: AnyPoolOptions::new().max_connections(8).connect_lazy(url)?, writer, is_sqlite: false }
+                (AnyPoolOptions::new().max_connections(8).connect_lazy(url)?, writer)
             }
             Location::Postgres(_) => return Err(StoreError::UnknownScheme),
         };
-        migrate(&store.writer, store.is_sqlite).await?;
+        let is_sqlite = matches!(location, Location::Sqlite(_));
+        migrate(&writer, is_sqlite).await?;
+        let store = Self { reader, committer: writer.clone(), writer, is_sqlite, is_shut_out: Arc::default() };
+        store.installation().await?;
         Ok(store)
     }
 
@@ -63,26 +64,57 @@ impl Store {
             return Ok(id);
         }
         let id = chrono::Utc::now().timestamp_micros();
-        sql!("INSERT INTO jobgrid_installation (id) VALUES (?)", id).execute(&self.writer).await?;
+        sql!("INSERT INTO jobgrid_installation (id, server) VALUES (?, 0)", id).execute(&self.writer).await?;
         Ok(id)
     }
 
-    /// A SQLite file needs no more than the lock on its data folder, which the caller holds.
-    pub async fn lock_for_server(&self) -> Result<ServerLock> {
+    /// Makes this the one store that may `commit`, until it is closed. A SQLite file needs no more than the lock on its
+    /// data folder, which the caller holds.
+    ///
+    /// On PostgreSQL, commits go through the very connection that holds the lock, so none lands without it. A new
+    /// connection takes the lock again, and gives up if another server has had it in between.
+    pub async fn lock_for_server(mut self) -> Result<Self> {
         if self.is_sqlite {
-            return Ok(ServerLock { _connection: None });
+            return Ok(self);
         }
-        let mut connection = self.writer.acquire().await?.detach();
-        // PostgreSQL takes a moment to notice that a killed server's connection is gone.
-        connection.execute("SET lock_timeout = '1s'").await?;
-        match sql!("SELECT 1 FROM pg_advisory_lock(?)", SERVER_LOCK_KEY).execute(&mut connection).await {
-            Ok(_) => Ok(ServerLock { _connection: Some(connection) }),
-            Err(StoreError::Database(sqlx::Error::Database(error))) if error.code().as_deref() == Some("55P03") => {
-                Err(StoreError::InUse)
-            }
-            Err(other) => Err(other),
+        let (claim, is_shut_out) = (Arc::new(OnceLock::new()), self.is_shut_out.clone());
+        let options = AnyPoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
+        let options = options.acquire_timeout(Duration::from_secs(3)).after_connect(move |connection, _| {
+            let (claim, is_shut_out) = (claim.clone(), is_shut_out.clone());
+            Box::pin(async move {
+                let taken = take_lock(connection, &claim).await;
+                is_shut_out.store(matches!(taken, Err(StoreError::InUse)), Ordering::Relaxed);
+                taken.map_err(|error| sqlx::Error::Protocol(error.to_string()))
+            })
+        });
+        self.committer = options.connect_lazy_with((*self.writer.connect_options()).clone());
+        match self.committer.acquire().await {
+            Ok(_) => Ok(self),
+            Err(error) => Err(self.or_shut_out(error.into())),
         }
     }
+
+    /// A pool hides why it has no connection.
+    pub(crate) fn or_shut_out(&self, error: StoreError) -> StoreError {
+        if self.is_shut_out.load(Ordering::Relaxed) { StoreError::InUse } else { error }
+    }
+}
+
+/// `claim` is this server's number among those that have held the lock.
+async fn take_lock(connection: &mut AnyConnection, claim: &OnceLock<i64>) -> Result<()> {
+    // PostgreSQL takes a moment to notice that a killed server's connection is gone.
+    connection.execute("SET lock_timeout = '1s'").await?;
+    let locked = sql!("SELECT 1 FROM pg_advisory_lock(?)", SERVER_LOCK_KEY).execute(&mut *connection).await;
+    connection.execute("RESET lock_timeout").await?;
+    let Some(&claimed) = claim.get() else {
+        locked.map_err(|_| StoreError::InUse)?;
+        let next = sql!("UPDATE jobgrid_installation SET server = server + 1 RETURNING server");
+        let number = next.one(connection, |row| row.get("server")).await?;
+        claim.get_or_init(|| number);
+        return Ok(());
+    };
+    let latest: i64 = sql!("SELECT server FROM jobgrid_installation").one(connection, |row| row.get("server")).await?;
+    if latest == claimed { locked.map(drop) } else { Err(StoreError::InUse) }
 }
 
 fn sqlite_pool(connections: u32) -> AnyPoolOptions {

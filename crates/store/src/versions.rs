@@ -1,7 +1,7 @@
 //! Published versions. They never change.
 
 use chrono::Utc;
-use jobgrid_model::{JobType, Pins, VersionId, Workflow, WorkflowId, catalog::Touch};
+use jobgrid_model::{Graph, JobType, Pins, VersionId, Workflow, WorkflowId, catalog::Touch};
 use sqlx::AnyConnection;
 
 use crate::{
@@ -59,6 +59,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
+        inbox::give_first_choices(&mut transaction, id).await?;
         sql!("DELETE FROM workflow_tables WHERE workflow_id = ?", id).execute(&mut *transaction).await?;
         let row = |(step, touch): &(String, Touch)| {
             sql!("(?, ?, ?, ?, ?)", id, step, &touch.connection, &touch.table, touch.writes)
@@ -93,11 +94,15 @@ async fn insert_version(
 ) -> Result<VersionId> {
     let outline: Vec<(&str, JobType)> = definition.steps.iter().map(|step| (step.id.as_str(), step.job_type)).collect();
     sql!(
-        "INSERT INTO versions (workflow_id, number, published_by, published_at, outline, definition, pins)
-         SELECT ?, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ? FROM versions WHERE workflow_id = ? RETURNING id",
+        "INSERT INTO versions (workflow_id, number, published_by, published_at, description, steps, shape, outline,
+            definition, pins)
+         SELECT ?, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ? FROM versions WHERE workflow_id = ? RETURNING id",
         id,
         by,
         Utc::now(),
+        &definition.description,
+outline.len(),
+Graph::new(definition).shape(),
         json(&outline),
         definition_text(definition),
         json(pins),

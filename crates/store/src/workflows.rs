@@ -139,10 +139,14 @@ impl Store {
         paging: &Paging,
     ) -> Result<List<WorkflowSummary>> {
         let matching = filter.search.as_deref().map(|text| {
-            sql!("AND (? OR ?)", Sql::contains("w.folded_name", text), Sql::contains("w.folded_description", text))
+            let shows_draft = sql!(if caller.role == Role::Viewer { "w.private = 1" } else { "TRUE" });
+            let (name, description) =
+                (Sql::contains("w.folded_name", text), Sql::contains("w.folded_description", text));
+            sql!("AND (? OR (? AND ?))", name, description, shows_draft)
         });
         let select = sql!(
-            "SELECT w.description, w.steps, w.shape, ? WHERE ? ?",
+            "SELECT w.description AS draft_description, w.steps AS draft_steps, w.shape AS draft_shape,
+                v.description, v.steps, v.shape, ? WHERE ? ?",
             listed_columns(caller),
             visible_to(caller),
             matching.unwrap_or_default(),
@@ -254,12 +258,13 @@ fn rights(row: &Row, caller: &User) -> Result<WorkflowRights> {
 
 fn summary(row: &Row, caller: &User) -> Result<WorkflowSummary> {
     let may = rights(row, caller)?;
+    let shown = |column: &str| if may.edit { format!("draft_{column}") } else { column.to_owned() };
     Ok(WorkflowSummary {
         id: row.get("id")?,
         name: row.get("name")?,
-        description: row.get("description")?,
-        steps: row.get("steps")?,
-        shape: row.get("shape")?,
+        description: row.get(&shown("description"))?,
+        steps: row.get(&shown("steps"))?,
+        shape: row.get(&shown("shape"))?,
         created_by: row.get("creator")?,
         updated_at: row.get("updated_at")?,
         version: row.optional("number")?,

@@ -110,6 +110,12 @@ pub fn router(app: App) -> Router {
 #[utoipa::path(get, path = "/healthz", security(()), responses((status = OK, body = String, content_type = "text/plain")))]
 async fn health(State(app): State<App>) -> Answer<&'static str> {
     app.store.ping().await?;
+    if app.engine.is_on_hold() {
+        return Err(Failure::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "runs are on hold, since their changes can't be stored",
+        ));
+    }
     Ok("ok\n")
 }
 

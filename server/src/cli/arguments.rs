@@ -178,7 +178,7 @@ pub(super) struct Inputs {
 impl From<Inputs> for StartRun {
     fn from(Inputs { params, env, max_parallel }: Inputs) -> Self {
         let params = params.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { params, env: env.into_iter().collect(), max_parallel }
+        Self { params, env: env.into_iter().collect(), context: None, max_parallel }
     }
 }
 

@@ -15,6 +15,7 @@ use jobgrid_model::{
     inputs,
 };
 use jobgrid_store::{Detail, Editor};
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{
     Ending, Exit,
@@ -63,11 +64,14 @@ async fn run(installation: &Installation, file: &WorkflowFile, inputs: StartRun,
         None => store.create_workflow(&file.workflow, Editor { name: OPERATOR, user: None }).await?,
     };
     let version = store.add_unpublished_version(workflow, &file.workflow, OPERATOR).await?;
-    let stop = stop_signal()?;
+    let (stop, mut hangup) = (stop_signal()?, signal(SignalKind::hangup())?);
     let id = engine.start_run(NewRun::new(workflow, version, inputs, Method::CommandLine, OPERATOR)).await?;
     let canceller = engine.clone();
     tokio::spawn(async move {
-        stop.await;
+        tokio::select! {
+        () = stop => {}
+        _ = hangup.recv() => {}
+        }
         canceller.cancel(id, OPERATOR).await
     });
 

@@ -120,3 +120,20 @@ steps:
     assert_eq!((run.status, run.method, run.executed_by.as_str()), (Status::Success, Method::CommandLine, "admin"));
     assert_eq!(run.steps[0].outputs.as_ref().unwrap()["rows"], serde_json::json!([{"n": 5, "key": 9}]));
 }
+
+/// Its connections were the command's own, and the server's may be other databases of the same names.
+#[tokio::test]
+async fn a_server_does_not_carry_on_a_local_run() {
+    let mut jobgrid = Jobgrid::start();
+    jobgrid.stop();
+    let gated = format!("{{id: a, type: script, retries: 1, with: {{command: {}}}}}", jobgrid.gate("gate"));
+    let yaml = format!("name: w\nsteps: [{gated}, {{id: b, type: alert, when: always, with: {{message: m}}}}]");
+    std::fs::write(jobgrid.path("w.yaml"), yaml).unwrap();
+    let mut local = binary(jobgrid.folder.path()).args(["run", "w.yaml", "--data", "jobgrid-data"]).spawn().unwrap();
+    jobgrid.arrivals("gate", 1).await;
+    local.kill().unwrap();
+    local.wait().unwrap();
+    jobgrid.serve(&[]);
+    let run = &jobgrid.admin().all_runs().await[0];
+    assert_eq!((run.status, run.steps[0].attempts, run.steps[1].status), (Status::Killed, 1, Status::Skipped));
+}

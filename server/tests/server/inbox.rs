@@ -39,13 +39,14 @@ steps:
 }
 
 #[tokio::test]
-async fn a_persons_choice_outlasts_a_new_version() {
+async fn notify_gives_only_first_values() {
     let jobgrid = Jobgrid::start();
     let (admin, viewer) = (jobgrid.admin(), jobgrid.user("viewer"));
     let yaml = format!("experts: [viewer]\n{}", running("w", "'true'"));
     admin.run_to_end(&yaml).await;
     viewer.choose_notifications("w", &Notifications { notify: vec![Notify::Success] }).await.unwrap();
     let second = admin.run_to_end(&format!("notify: [error]\n{yaml}")).await;
+    assert_eq!(admin.notifications("w").await.unwrap().notify, Notify::defaults());
     let heard: Vec<_> = viewer.notices().await.iter().map(|notice| (notice.run, notice.kind)).collect();
     assert_eq!((heard, admin.notices().await), (vec![(second.id, NoticeKind::Success)], vec![]));
 }
@@ -73,4 +74,19 @@ async fn a_failed_run_restarts_by_itself_and_then_once_by_an_expert() {
     assert_eq!(author.restart_run(restart.id).await.unwrap_err().status, 409);
     let methods: Vec<_> = admin.all_runs().await.iter().map(|run| run.method).collect();
     assert_eq!(methods, [Method::Api, Method::AutomaticRestart, Method::AutomaticRestart, Method::Restart]);
+}
+
+#[tokio::test]
+async fn a_restart_drops_a_parameter_that_the_mended_version_lacks() {
+    let jobgrid = Jobgrid::start();
+    let admin = jobgrid.admin().with(&[("idempotency-key", "first")]);
+    admin.deploy(&format!("params: {{old: 1}}\n{}", running("w", "exit 1"))).await;
+    let start = || {
+        admin
+            .call("POST /api/workflows/w/runs", serde_json::json!({"params": {"old": 2}, "env": null, "context": null}))
+    };
+    let failed = admin.ended(serde_json::from_str::<Run>(&start().await.text).unwrap().id).await;
+    admin.deploy(&running("w", "'true'")).await;
+    assert_eq!(serde_json::from_str::<Run>(&start().await.text).unwrap().id, failed.id);
+    assert_eq!(admin.ended(admin.restart_run(failed.id).await.unwrap().id).await.status, Status::Success);
 }

@@ -11,9 +11,9 @@ use jobgrid_model::{
     record::{RunOrigin, RunRecord},
 };
 
-use super::{Driver, commit::until_it_answers};
+use super::Driver;
 use crate::{
-    EngineError, Machine, NewRun,
+    Machine, NewRun,
     machine::{Input, failure},
     recall::Called,
 };
@@ -37,12 +37,7 @@ impl Driver {
         let name = scope.render(&settings.workflow).map_err(|error| error.to_string())?;
         let params = scope.resolve(&settings.params).map_err(|error| error.to_string())?;
 
-        let found = until_it_answers(|| async {
-            match self.shared.published(&name).await {
-                Err(EngineError::Store(error)) => Err(error),
-                answer => Ok(answer),
-            }
-        });
+        let found = self.until_it_answers(|| self.shared.published(&name));
         let Called { workflow, version, plan } = found.await.map_err(|error| error.to_string())?;
         self.check_nesting(machine, workflow, &name)?;
         let inputs = inputs::check(&plan.workflow, StartRun { params, ..StartRun::default() })

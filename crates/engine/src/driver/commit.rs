@@ -1,13 +1,13 @@
 //! The end of a turn: store everything that changed, and then act on it.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, sync::atomic::Ordering, time::Duration};
 
 use jobgrid_model::{RunId, record::Event};
 use jobgrid_store::{Batch, StepChange, StepFindings, StoreError};
 use tokio::sync::oneshot;
 
 use super::Driver;
-use crate::Update;
+use crate::{EngineError, Result, Update};
 
 /// What this turn has changed, and what waits for that to be stored.
 #[derive(Default)]
@@ -29,7 +29,8 @@ impl Pending {
 }
 
 impl Driver {
-    pub(super) async fn commit(&mut self) {
+    /// Fails only if the batch can't be stored and waiting is of no use.
+    pub(super) async fn commit(&mut self) -> Result<()> {
         let pending = std::mem::take(&mut self.pending);
         let step_change = |&(run, position): &(RunId, usize)| {
             let machine = &self.runs[&run];
@@ -43,7 +44,10 @@ impl Driver {
             events: pending.events,
             findings: pending.findings,
         };
-        until_it_answers(|| self.shared.store.commit(&batch)).await;
+        if let Err(error) = self.until_it_answers(|| async { Ok(self.shared.store.commit(&batch).await?) }).await {
+            self.jobs.retain(|job, _| !pending.spawns.contains(job));
+            return Err(error);
+        }
 
         for key in pending.stops {
             self.jobs.get(&key).inspect(|job| job.cancel());
@@ -64,18 +68,27 @@ impl Driver {
         if !changed.is_empty() {
             self.shared.updates.send(Update { runs: changed.into_iter().collect() }.into()).ok();
         }
+        Ok(())
     }
-}
 
-/// Runs stand still while the database is away or the disk is full, and lose nothing by it.
-pub(super) async fn until_it_answers<T, F: Future<Output = Result<T, StoreError>>>(attempt: impl Fn() -> F) -> T {
-    let mut pause = Duration::from_millis(50);
-    loop {
-        match attempt().await {
-            Ok(answer) => return answer,
-            Err(error) => tracing::error!("runs are on hold: {error}"),
+    /// Runs stand still while the database is away or the disk is full, and lose nothing by it.
+    pub(super) async fn until_it_answers<T, F: Future<Output = Result<T>>>(
+        &self,
+        attempt: impl Fn() -> F,
+    ) -> Result<T> {
+        let mut pause = Duration::from_millis(50);
+        loop {
+            let answer = attempt().await;
+            let is_on_hold = matches!(answer, Err(EngineError::Store(StoreError::Database(_))));
+            self.shared.is_on_hold.store(is_on_hold, Ordering::Relaxed);
+            match answer {
+                Err(error) if is_on_hold && !self.shared.stopping.is_cancelled() => {
+                    tracing::error!("runs are on hold: {error}")
+                }
+                answer => return answer,
+            }
+            self.shared.stopping.run_until_cancelled(tokio::time::sleep(pause)).await;
+            pause = (pause * 2).min(Duration::from_secs(5));
         }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).min(Duration::from_secs(5));
     }
 }

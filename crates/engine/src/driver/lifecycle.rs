@@ -43,7 +43,7 @@ impl Driver {
             _ => Input::Begin,
         };
         line.insert(run);
-        self.runs.insert(run, Machine::new(plan, run, origin, now()));
+        self.runs.insert(run, Machine::new(plan, run, RunOrigin { is_local: !self.is_server, ..origin }, now()));
         self.inputs.push_back((run, first_input));
         run
     }

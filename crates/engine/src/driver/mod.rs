@@ -35,10 +35,27 @@ const MESSAGES_PER_TURN: usize = 512;
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 
 pub(crate) enum Message {
-    Start { plan: Arc<Plan>, origin: Box<RunOrigin>, reply: oneshot::Sender<Result<RunId>> },
-    Cancel { run: RunId, reason: String, reply: oneshot::Sender<()> },
-    Watch { run: RunId, reply: oneshot::Sender<()> },
-    Finished { run: RunId, step: usize, outcome: Outcome, called: Option<Called> },
+    Start {
+        plan: Arc<Plan>,
+        origin: Box<RunOrigin>,
+        reply: oneshot::Sender<Result<RunId>>,
+    },
+    Cancel {
+        run: RunId,
+        reason: String,
+        reply: oneshot::Sender<()>,
+    },
+    Watch {
+        run: RunId,
+        reply: oneshot::Sender<()>,
+    },
+    Finished {
+        run: RunId,
+        step: usize,
+        outcome: Outcome,
+        called: Option<Called>,
+    },
+    /// `Shared::stopping` has been cancelled.
     ShutDown,
 }
 
@@ -61,11 +78,11 @@ pub(crate) struct Driver {
     /// Job Workflow steps that have started, and have yet to find their workflow.
     calls: VecDeque<(RunId, usize)>,
     pending: Pending,
-    is_shutting_down: bool,
+    is_server: bool,
 }
 
 impl Driver {
-    pub async fn spawn(shared: Arc<Shared>, slots: usize, resume: bool) -> Result<mpsc::UnboundedSender<Message>> {
+    pub async fn spawn(shared: Arc<Shared>, slots: usize, is_server: bool) -> Result<mpsc::UnboundedSender<Message>> {
         let (sender, receiver) = mpsc::unbounded_channel();
         let mut driver = Self {
             last_run: shared.store.last_run_id().await?,
@@ -80,19 +97,19 @@ impl Driver {
             inputs: VecDeque::new(),
             calls: VecDeque::new(),
             pending: Pending::default(),
-            is_shutting_down: false,
+            is_server,
         };
-        if resume {
+        if is_server {
             driver.recover().await?;
         }
-        driver.finish_turn().await;
+        driver.finish_turn().await?;
         tokio::spawn(driver.drive(receiver));
         Ok(sender)
     }
 
     async fn drive(mut self, mut receiver: mpsc::UnboundedReceiver<Message>) {
         let mut messages = Vec::new();
-        while !(self.is_shutting_down && self.jobs.is_empty()) {
+        while !(self.shared.stopping.is_cancelled() && self.jobs.is_empty()) {
             let arrival = receiver.recv_many(&mut messages, MESSAGES_PER_TURN);
             match self.timers.first() {
                 Some(&(at, _)) => {
@@ -107,7 +124,22 @@ impl Driver {
             let now = now();
             let due = self.timers.iter().take_while(|&&(at, _)| at <= now);
             self.inputs.extend(due.map(|&(_, run)| (run, Input::Wake)));
-            self.finish_turn().await;
+            if let Err(error) = self.finish_turn().await {
+                tracing::error!("runs have stopped: {error}");
+                return self.stop_unrecorded(receiver).await;
+            }
+        }
+    }
+
+    /// Ends the jobs when nothing more can be stored. The next start finds their steps interrupted.
+    async fn stop_unrecorded(mut self, mut receiver: mpsc::UnboundedReceiver<Message>) {
+        self.jobs.values().for_each(CancellationToken::cancel);
+        while !self.jobs.is_empty()
+            && let Some(message) = receiver.recv().await
+        {
+            if let Message::Finished { run, step, .. } = message {
+                self.jobs.remove(&(run, step));
+            }
         }
     }
 
@@ -128,22 +160,19 @@ impl Driver {
             }
             Message::Watch { reply, .. } => drop(reply.send(())),
             Message::Finished { run, step, outcome, called } => self.finish_job(run, step, outcome, called),
-            Message::ShutDown => {
-                self.is_shutting_down = true;
-                self.jobs.values().for_each(CancellationToken::cancel);
-            }
+            Message::ShutDown => self.jobs.values().for_each(CancellationToken::cancel),
         }
         self.feed_inputs().await;
     }
 
-    async fn finish_turn(&mut self) {
+    async fn finish_turn(&mut self) -> Result<()> {
         loop {
             self.feed_inputs().await;
-            if self.is_shutting_down || !self.fill_a_slot() {
+            if self.shared.stopping.is_cancelled() || !self.fill_a_slot() {
                 break;
             }
         }
-        self.commit().await;
+        self.commit().await
     }
 
     /// Goes on until nothing more follows.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jobgrid_jobs::Outcome;
-use jobgrid_model::{RunId, Status, Step, Timestamp, api::Attempt};
+use jobgrid_model::{RunId, Status, Step, Timestamp, api::Attempt, limits};
 
 use super::{Command, Machine, Phase, Timer};
 
@@ -16,6 +16,10 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(3600);
 
 pub(crate) fn failure(error: impl Into<String>) -> Outcome {
     Outcome { status: Status::Error, error: Some(error.into()), ..Outcome::default() }
+}
+
+pub(super) fn shortened(reason: &str) -> String {
+    limits::shorten(reason, limits::ERROR_CHARS)
 }
 
 pub(super) fn timed_out(what: &str, timeout: Option<jobgrid_model::Duration>) -> String {
@@ -49,8 +53,8 @@ impl Machine {
         self.commands.push(Command::SaveStep(step));
     }
 
-    /// Takes up a stored step again, and says whether its attempt died with the server.
-    pub(super) fn resume_attempt(&mut self, step: usize) -> bool {
+    /// Takes up a stored step again. An attempt that was running died with the server.
+    pub(super) fn resume_attempt(&mut self, step: usize) {
         let status = self.steps[step].status;
         match (status, self.steps[step].retry_at) {
             (Status::Waiting, Some(at)) => drop(self.timers.insert((at, Timer::Retry(step)))),
@@ -60,13 +64,16 @@ impl Machine {
             }
             _ => {}
         }
-        status == Status::Running
+        if status == Status::Running {
+            self.finish_attempt(step, failure(INTERRUPTED));
+        }
     }
 
-    pub(super) fn finish_attempt(&mut self, step: usize, outcome: Outcome) {
+    /// Whether that was the step's last attempt.
+    pub(super) fn finish_attempt(&mut self, step: usize, outcome: Outcome) -> bool {
         let phase = self.phases[step];
         if !matches!(phase, Phase::Working | Phase::Overdue) {
-            return;
+            return false;
         }
         self.set_phase(step, Phase::Idle);
         if let Some(timer) = self.step_timeout(step) {
@@ -80,6 +87,7 @@ impl Machine {
             _ if phase == Phase::Overdue => (Status::Error, Some(timed_out("the step", definition.timeout))),
             _ => (Status::Error, outcome.error.or_else(|| Some(INTERRUPTED.to_owned()))),
         };
+        let error = error.map(|error| shortened(&error));
         let record = &mut self.steps[step];
         record.outputs = outcome.outputs;
         if let Some(attempt) = record.attempts.last_mut() {
@@ -96,8 +104,8 @@ impl Machine {
             self.commands.push(Command::SaveStep(step));
         } else {
             self.end_step(step, status, error);
-            self.release([step].into());
         }
+        self.steps[step].status.has_ended()
     }
 
     fn step_timeout(&self, step: usize) -> Option<(Timestamp, Timer)> {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use jobgrid_model::{Graph, Status, When};
 
-use super::{Command, Machine};
+use super::{Command, Machine, attempts::shortened};
 
 /// What a node of the graph has learned from those before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,6 +83,7 @@ impl Machine {
 
     /// Gives a step its final status.
     pub(super) fn end_step(&mut self, step: usize, status: Status, reason: Option<String>) {
+        let reason = reason.as_deref().map(shortened);
         if status == Status::Error {
             self.raise_first_error(Some(step), reason.as_deref().unwrap_or_default());
         }

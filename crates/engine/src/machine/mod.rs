@@ -108,17 +108,18 @@ impl Machine {
         Self::assemble(plan, run, steps, now)
     }
 
-    /// Picks a run up from what was stored. Attempts that were running have been interrupted.
+    /// Picks a run up from what was stored. Attempts that were running have been interrupted, and whatever fell due
+    /// meanwhile happens before any step starts.
     pub fn recover(plan: Arc<Plan>, run: RunRecord, steps: Vec<StepRecord>, now: Timestamp) -> (Self, Vec<Command>) {
         let mut machine = Self::assemble(plan, run, steps, now);
+        machine.set_run_timeout();
+        (0..machine.steps.len()).for_each(|step| machine.resume_attempt(step));
+        if machine.run.origin.is_local {
+            machine.stop_run(Status::Killed, "the command that ran it has ended".to_owned());
+        }
+        machine.fire_timers();
         if machine.run.status != Status::Waiting {
-            machine.set_run_timeout();
-            let interrupted: Vec<usize> =
-                (0..machine.steps.len()).filter(|&step| machine.resume_attempt(step)).collect();
             machine.release_roots();
-            for step in interrupted {
-                machine.finish_attempt(step, failure(INTERRUPTED));
-            }
         }
         let commands = machine.settle();
         (machine, commands)
@@ -160,7 +161,11 @@ impl Machine {
             Input::Skip(reason) => self.stop_run(Status::Skipped, reason),
             Input::Start(step) => self.start_attempt(step),
             Input::Called(step, child) => self.wait_for_child(step, child),
-            Input::Finished(step, outcome) => self.finish_attempt(step, outcome),
+            Input::Finished(step, outcome) => {
+                if self.finish_attempt(step, outcome) {
+                    self.release([step].into());
+                }
+            }
             Input::Wake => self.fire_timers(),
             Input::Cancel(reason) => self.stop_run(Status::Killed, reason),
         }

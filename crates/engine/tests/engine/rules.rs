@@ -200,3 +200,21 @@ fn an_if_reads_outputs_and_guards_the_steps_own_parameters() {
     assert_eq!(run.statuses(), [Success, Skipped, Error]);
     assert!(run.stored_steps[2].reason.as_ref().unwrap().starts_with("its `if` failed"));
 }
+
+#[test]
+fn a_run_whose_time_ran_out_during_a_crash_starts_nothing_more() {
+    let mut run = begin("timeout: 2s", &["id: a, continue_on_failure: true", "id: b"]);
+    run.now += secs(3);
+    run.crash();
+    assert_eq!((run.statuses(), run.stored_run.status, run.offered.len()), (vec![Error, Skipped], Error, 0));
+}
+
+#[test]
+fn an_error_is_cut_to_its_limit() {
+    let mut run = begin("", &["id: a"]);
+    run.feed(Input::Finished(
+        0,
+        jobgrid_jobs::Outcome { status: Error, error: Some("é".repeat(9000)), ..Default::default() },
+    ));
+    assert_eq!(run.events[0].message, Some(format!("{}…", "é".repeat(2000))));
+}

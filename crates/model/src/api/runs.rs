@@ -175,11 +175,20 @@ pub struct HistoryFilter {
 #[serde(default, deny_unknown_fields)]
 pub struct StartRun {
     /// `NAME` sets a parameter for every step, and `STEP.NAME` for one.
+    #[serde(deserialize_with = "null_as_empty")]
     #[cfg_attr(feature = "server", schema(value_type = Object))]
     pub params: Values,
+    #[serde(deserialize_with = "null_as_empty")]
     #[cfg_attr(feature = "server", schema(value_type = std::collections::HashMap<String, String>))]
     pub env: Env,
+    /// A named set of environment variables. None can be defined, so only null is taken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
     pub max_parallel: Option<u32>,
+}
+
+fn null_as_empty<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,9 +5,12 @@ mod settings;
 mod step;
 mod values;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeSet, HashMap},
+};
 
-use crate::{Cell, Graph, PlannedStep, Problem, Workflow, limits};
+use crate::{Cell, Graph, PlannedStep, Problem, Workflow, graph::Precedence, limits};
 
 /// The names that exist around a workflow. What is `None` is not checked.
 #[derive(Debug, Default)]
@@ -43,7 +46,16 @@ pub(crate) fn check(workflow: &Workflow, known: &Known) -> Result<(Graph, Vec<Pl
     }
     let graph = Graph::new(workflow);
     let positions = workflow.steps.iter().enumerate().rev().map(|(at, step)| (step.id.as_str(), at)).collect();
-    let mut checker = Checker { workflow, graph: &graph, known, positions, problems: &mut problems, step: None };
+    let mut checker = Checker {
+        workflow,
+        graph: &graph,
+        known,
+        positions,
+        problems: &mut problems,
+        step: None,
+        env_secrets: BTreeSet::new(),
+        precedence: OnceCell::new(),
+    };
     checker.check_workflow();
     checker.check_grid();
     let steps: Vec<Option<PlannedStep>> = (0..workflow.steps.len()).map(|at| checker.check_step(at)).collect();
@@ -63,6 +75,10 @@ struct Checker<'a> {
     problems: &'a mut Vec<Problem>,
     /// The step that problems are being reported on.
     step: Option<usize>,
+    /// The secrets in the workflow's own `env`, which every script reads.
+    env_secrets: BTreeSet<String>,
+    /// Which steps have ended before which, worked out when a template first asks.
+    precedence: OnceCell<Precedence>,
 }
 
 impl Checker<'_> {
@@ -88,13 +104,20 @@ impl Checker<'_> {
             self.report("run_on_error", format!("the limit is {} restarts", limits::RESTARTS));
         }
         self.check_timeout(workflow.timeout);
-        for expert in &workflow.experts {
-            self.require("experts", exists("user", expert, self.known.users.as_ref()));
-        }
+        self.check_users("experts", &workflow.experts);
         self.check_variable_names(&workflow.params, &workflow.env);
+        let mut reads = values::Reads::default();
         for (name, value) in &workflow.env {
-            self.check_template(&format!("env.{name}"), value, &mut values::Reads::default());
+            self.check_template(&format!("env.{name}"), value, &mut reads);
         }
+        self.env_secrets = reads.secrets;
+    }
+
+    fn check_users(&mut self, field: &str, users: &[String]) {
+        if users.len() > limits::RECIPIENTS {
+            return self.report(field, format!("the limit is {} people", limits::RECIPIENTS));
+        }
+        users.iter().for_each(|user| self.require(field, exists("user", user, self.known.users.as_ref())));
     }
 
     fn check_timeout(&mut self, timeout: Option<crate::Duration>) {

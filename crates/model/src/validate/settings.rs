@@ -47,7 +47,12 @@ impl Checker<'_> {
                 let item = |(index, item)| self.check_field(&format!("{path}.{index}"), &group, item, reads);
                 return items.iter().enumerate().map(item).collect();
             }
-            (Users | Tables | Columns, Value::Array(items)) => {
+            (Users, Value::Array(users)) => {
+                let users: Vec<String> = users.iter().map(to_text).collect();
+                self.check_users(path, &users);
+                return users.into();
+            }
+            (Tables | Columns, Value::Array(items)) => {
                 return items.iter().map(|item| self.check_scalar(path, field, item, reads)).collect();
             }
             (Texts, Value::Object(entries)) => {
@@ -87,7 +92,6 @@ impl Checker<'_> {
                 let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(&text));
                 chosen.map(|&choice| choice.into()).ok_or_else(|| names::unknown(name, &text, &choices))
             }
-            FieldKind::Users => exists("user", &text, known.users.as_ref()).map(|()| text.into()),
             FieldKind::SavedQuery => exists("saved query", &text, known.saved_queries.as_ref()).map(|()| text.into()),
             FieldKind::Bundle => exists("code bundle", &text, known.bundles.as_ref()).map(|()| text.into()),
             FieldKind::Connection => {

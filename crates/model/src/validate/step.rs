@@ -41,7 +41,7 @@ impl Checker<'_> {
             self.check_template(&format!("env.{name}"), value, &mut reads);
         }
         if step.job_type.about().uses_env {
-            reads.add_secrets_of(&workflow.env);
+            reads.secrets.extend(self.env_secrets.iter().cloned());
         }
 
         Some(PlannedStep {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Checker, exists, names};
 use crate::{
-    Env, JobType,
+    JobType,
     template::{self, Path},
 };
 
@@ -16,15 +16,6 @@ pub(super) struct Reads {
     pub steps: BTreeSet<usize>,
     pub secrets: BTreeSet<String>,
     pub connections: BTreeSet<String>,
-}
-
-impl Reads {
-    /// The workflow's own `env` is checked once, but each script reads its secrets.
-    pub fn add_secrets_of(&mut self, env: &Env) {
-        let expressions = env.values().flat_map(|value| template::expressions(value).unwrap_or_default());
-        let paths = expressions.flat_map(|expression| template::paths_in(expression).unwrap_or_default());
-        self.secrets.extend(paths.filter(|path| path.root == "secrets").filter_map(|path| path.key(0).map(Into::into)));
-    }
 }
 
 impl Checker<'_> {
@@ -103,7 +94,7 @@ impl Checker<'_> {
             let hint = names::suggestion(id, self.workflow.steps.iter().map(|step| step.id.as_str()));
             return Err(format!("there is no step named `{id}`{hint}"));
         };
-        if !reads.steps.contains(&source) && !self.graph.upstream(reader).any(|step| step == source) {
+        if !self.precedence.get_or_init(|| self.graph.precedence()).holds(source, reader) {
             return Err(format!(
                 "it reads `{id}` without waiting for it; move it to the right of `{id}`, or add that to `needs`"
             ));

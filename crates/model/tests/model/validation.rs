@@ -118,3 +118,13 @@ fn a_step_is_given_only_the_secrets_that_it_reads() {
     let plan = Plan::new(workflow(USES_NAMES)).unwrap();
     assert_eq!(plan.steps.iter().map(|step| step.reads_secrets.join("")).collect::<Vec<_>>(), ["", "API_KEY"]);
 }
+
+#[test]
+fn expressions_and_recipients_have_limits() {
+    assert!(of_message(&format!("{{{{ {}1 }}}}", "1 + ".repeat(5000))).contains("limit of 1000"));
+    assert_eq!(of_message(&format!("{{{{ {}1 }}}}", "1+".repeat(499))), "");
+    assert_eq!(
+        of_step(&format!("type: alert, with: {{message: m, to: [{}]}}", "ada, ".repeat(1001))),
+        ["the limit is 1000 people"]
+    );
+}

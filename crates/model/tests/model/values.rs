@@ -64,13 +64,56 @@ fn text_that_says_false_does_not_hold() {
 #[test]
 fn digits_from_a_script_compare_as_numbers() {
     let mut scope = scope();
-    scope.set_step("count", Status::Success, values(json!({"n": "9", "code": "007", "word": "many"})));
-    let holds = |text: &str| scope.holds(&format!("steps.count.outputs.{text}"));
-    assert_eq!(
-        ["n > 10", "n < 10", "n == 9", "n == '9'", "n != 9", "code == '007'"].map(|text| holds(text).unwrap()),
-        [false, true, true, true, false, true]
+    scope.set_step(
+        "count",
+        Status::Success,
+        values(json!({"n": "9", "ten": "10", "v": "1.10", "no": "false", "code": "007", "word": "many", "none": null})),
     );
-    assert!(holds("word > 10").unwrap_err().to_string().contains("many"));
+    let with_outputs = |text: &str| text.replace('$', "steps.count.outputs.");
+    let holds = |text: &str| scope.holds(&with_outputs(text));
+    let true_ones = [
+        "$n < 10",
+        "$n == 9",
+        "$n == '9'",
+        "$n in [9, 10]",
+        "$n not in [8]",
+        "1 < $n < 10",
+        "$n < $ten",
+        "$n + $ten == 19",
+        "$n % 2 == 1",
+        "-$n == -9",
+        "$code == '007'",
+        "$code == 7",
+        "$v > 1",
+        "not $no",
+        "$no == false",
+        "($no or 'x') == 'x'",
+        "$n ~ $ten == '910'",
+        "'an' in $word",
+        "$word[1:3] == 'an'",
+        "$word > 'a'",
+        "$none is none",
+        "$gone is not defined",
+        "{'a': 1.5, 'b': (1, 2)}.a == 1.5",
+        "('y' if $no else 'n') == 'n'",
+        "[3, 1] | sort(reverse=true) | first == 3",
+    ];
+    let false_ones = [
+        "$n > 10",
+        "($n) > 10",
+        "$n | default(0) > 10",
+        "$n != 9",
+        "$no and true",
+        "$v == '1.1'",
+        "$code == '7'",
+        "$none < 5",
+        "$none >= 5",
+        "$word == 0",
+    ];
+    true_ones.into_iter().for_each(|text| assert_eq!(holds(text), Ok(true), "{text}"));
+    false_ones.into_iter().for_each(|text| assert_eq!(holds(text), Ok(false), "{text}"));
+    let refusal = holds("$word > 10").unwrap_err().to_string();
+    assert!(refusal.contains("not a number") && !refusal.contains("many"), "{refusal}");
 }
 
 #[test]

@@ -34,16 +34,20 @@ impl Store {
     /// Stores all of the batch or none, durably. Storing a batch again
     /// changes nothing, so a commit whose answer was lost can be repeated.
     pub async fn commit(&self, batch: &Batch) -> Result<()> {
+        self.write_batch(batch).await.map_err(|error| self.or_shut_out(error))
+    }
+
+    async fn write_batch(&self, batch: &Batch) -> Result<()> {
         let mut statements = upsert_runs(&batch.runs);
         statements.extend(upsert_steps(&batch.steps));
         // One step ending and the next starting is the commonest batch, and one statement is its own transaction.
         if batch.events.is_empty() && batch.findings.is_empty() && statements.len() <= 1 {
             if let Some(statement) = statements.pop() {
-                statement.execute(&self.writer).await?;
+                statement.execute(&self.committer).await?;
             }
             return Ok(());
         }
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.begin_on(&self.committer).await?;
         for statement in statements {
             statement.execute(&mut *transaction).await?;
         }
@@ -59,7 +63,7 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
     let row = |run: &RunRecord| {
         let (origin, counts) = (&run.origin, run.counts);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             run.id,
             origin.workflow,
             origin.version,
@@ -71,6 +75,7 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
             origin.repeats,
             origin.automatic_restarts,
             origin.chain,
+            origin.is_local,
             &origin.idempotency_key,
             json(&origin.inputs),
             run.status,
@@ -88,8 +93,8 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
     };
     Sql::in_chunks(
         "INSERT INTO runs (id, workflow_id, version_id, method, executed_by, run_date, parent_run, parent_step, repeats,
-            automatic_restarts, chain, idempotency_key, inputs, status, stopping_as, error, started_at, ended_at,
-            total, success, partial_success, failed, killed, skipped)
+            automatic_restarts, chain, is_local, idempotency_key, inputs, status, stopping_as, error, started_at,
+            ended_at, total, success, partial_success, failed, killed, skipped)
          VALUES ?
          ON CONFLICT (id) DO UPDATE SET status = excluded.status, stopping_as = excluded.stopping_as,
             error = excluded.error, started_at = excluded.started_at, ended_at = excluded.ended_at,

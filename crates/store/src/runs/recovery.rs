@@ -61,6 +61,7 @@ fn run_record(row: &Row) -> Result<RunRecord> {
         repeats: row.optional("repeats")?,
         automatic_restarts: row.get("automatic_restarts")?,
         chain: row.get("chain")?,
+        is_local: row.get("is_local")?,
         idempotency_key: row.optional("idempotency_key")?,
     };
     Ok(RunRecord {

@@ -57,6 +57,7 @@ pub fn run(id: i64, (workflow, version): (WorkflowId, VersionId), status: Status
         repeats: None,
         automatic_restarts: 0,
         chain: 0,
+        is_local: false,
         idempotency_key: None,
     };
     RunRecord {

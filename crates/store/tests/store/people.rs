@@ -81,13 +81,37 @@ async fn connections_and_secrets_are_kept_as_given(Fixture { store, .. }: Fixtur
 
 async fn a_reopened_store_is_the_same_installation(Fixture { store, location, .. }: Fixture) {
     let installation = store.installation().await.unwrap();
-    let lock = store.lock_for_server().await.unwrap();
+    let server = store.lock_for_server().await.unwrap();
     let again = Store::open(&location).await.unwrap();
     assert_eq!(again.installation().await.unwrap(), installation);
     assert!(again.has_admin().await.unwrap());
     if let Location::Postgres(_) = location {
-        assert!(matches!(again.lock_for_server().await, Err(StoreError::InUse)));
+        assert!(matches!(again.clone().lock_for_server().await, Err(StoreError::InUse)));
     }
-    drop(lock);
+    server.close().await;
     again.lock_for_server().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_server_that_lost_its_lock_commits_only_if_no_other_has_had_it() {
+    use sqlx::{Connection, Executor};
+    let Some(url) = jobgrid_testing::postgres().await else { return };
+    let fixture = Fixture::new(Location::Postgres(url.clone())).await;
+    let published = fixture.publish(&crate::fixture::workflow("w", &[])).await;
+    let runs = vec![crate::fixture::run(1, published, jobgrid_model::Status::Success)];
+    let batch = jobgrid_store::Batch { runs, ..Default::default() };
+    let cut = async || {
+        let holder = "SELECT pg_terminate_backend(pid, 10000) FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+            WHERE locktype = 'advisory' AND datname = current_database()";
+        sqlx::AnyConnection::connect(&url).await.unwrap().execute(holder).await.unwrap();
+    };
+    let first = fixture.store.lock_for_server().await.unwrap();
+    cut().await;
+    first.commit(&batch).await.unwrap();
+
+    cut().await;
+    let second = Store::open(&fixture.location).await.unwrap().lock_for_server().await.unwrap();
+    second.commit(&batch).await.unwrap();
+    second.close().await;
+    assert!(matches!(first.commit(&batch).await, Err(StoreError::InUse)));
 }

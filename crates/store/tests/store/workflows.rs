@@ -73,6 +73,8 @@ async fn each_role_sees_its_own_workflows(fixture: Fixture) {
     assert!(store.workflow_head("private", &author).await.unwrap().is_none());
 
     store.save_draft(watched, None, &described("watched", "not yet"), (&author).into()).await.unwrap();
+    assert_eq!(store.workflows(&viewer, &Default::default(), &all()).await.unwrap().items[1].description, "");
+    assert!(names(&store, &viewer, Some("not yet")).await.is_empty());
     let seen = store.workflow_detail(watched, &viewer).await.unwrap();
     assert_eq!((seen.definition, seen.may.edit, seen.may.see_runs), (workflow("watched", &["viewer"]), false, true));
 }
