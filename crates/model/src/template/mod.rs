@@ -3,7 +3,7 @@
 //! A template is split into text and expressions, and each expression gives a JSON value. So whoever builds a query or
 //! a URL from it knows which parts are values, and a value is never read as a template again.
 
-mod numbers;
+mod operators;
 mod paths;
 
 use std::sync::LazyLock;
@@ -12,7 +12,7 @@ use minijinja::{Environment, UndefinedBehavior, value::Serde};
 pub use paths::{Path, Segment};
 use serde_json::{Value, json};
 
-use crate::{RunId, Values, plain::Plain};
+use crate::{RunId, Values, limits, plain::Plain};
 
 /// The names that an expression can start from.
 pub const ROOTS: [&str; 5] = ["params", "steps", "secrets", "run", "row"];
@@ -21,7 +21,7 @@ static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_fuel(Some(100_000));
-    numbers::add_filters(&mut environment);
+    operators::add_functions(&mut environment);
     environment
 });
 
@@ -33,6 +33,11 @@ pub enum TemplateError {
     Invalid { expression: String, reason: String },
     #[error("`{name}` is not known here; a value starts with params, steps, secrets or run, as in `params.{name}`")]
     UnknownRoot { name: String },
+    #[error(
+        "an expression is longer than the limit of {} bytes; work part of it out in an earlier step",
+        limits::EXPRESSION_BYTES
+    )]
+    TooLong,
     #[error("`{expression}` has no value")]
     Undefined { expression: String },
 }
@@ -51,7 +56,8 @@ pub fn split_expression(text: &str) -> Result<(&str, &str), TemplateError> {
         if let Some(after) = rest.strip_prefix("}}") {
             return Ok((inside[..inside.len() - rest.len()].trim(), after));
         }
-        rest = &rest[paths::string_length(rest).unwrap_or(next.len_utf8())..];
+        let length = if matches!(next, '"' | '\'') { paths::string_length(rest) } else { Some(next.len_utf8()) };
+        rest = &rest[length.ok_or(TemplateError::Unclosed)?..];
     }
     Err(TemplateError::Unclosed)
 }
@@ -86,8 +92,12 @@ pub fn condition(text: &str) -> &str {
 
 /// Checks an expression's syntax, and gives the values that it reads.
 pub fn paths_in(expression: &str) -> Result<Vec<Path>, TemplateError> {
+    if expression.len() > limits::EXPRESSION_BYTES {
+        return Err(TemplateError::TooLong);
+    }
     let scanned = paths::scan(expression);
-    let compiled = JINJA.compile_expression(&scanned.for_jinja).map_err(|error| invalid(expression, &error))?;
+    let rewritten = operators::rewrite(&scanned.for_jinja).map_err(|error| invalid(expression, &error))?;
+    let compiled = JINJA.compile_expression(&rewritten).map_err(|error| invalid(expression, &error))?;
     let is_known = |name: &str| ROOTS.contains(&name) || JINJA.globals().any(|(global, _)| global == name);
     match compiled.undeclared_variables(false).into_iter().filter(|name| !is_known(name)).min() {
         Some(name) => Err(TemplateError::UnknownRoot { name }),
@@ -142,8 +152,8 @@ impl Scope {
         if let Some(path) = scanned.as_bare_path() {
             return path.find(&self.0).cloned().ok_or_else(undefined);
         }
-        let value = JINJA
-            .compile_expression(&scanned.for_jinja)
+        let value = operators::rewrite(&scanned.for_jinja)
+            .and_then(|rewritten| JINJA.compile_expression_owned(rewritten))
             .and_then(|compiled| compiled.eval(Serde(Plain(&self.0))))
             .map_err(|error| invalid(expression, &error))?;
         if value.is_undefined() {
@@ -160,7 +170,7 @@ impl Scope {
             Value::Null => false,
             Value::Bool(holds) => holds,
             Value::Number(number) => number.as_f64() != Some(0.0),
-            Value::String(text) => !matches!(text.trim().to_lowercase().as_str(), "" | "0" | "false"),
+            Value::String(text) => !operators::says_no(&text),
             Value::Array(items) => !items.is_empty(),
             Value::Object(entries) => !entries.is_empty(),
         })

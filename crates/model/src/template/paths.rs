@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{ROOTS, numbers};
+use super::ROOTS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
@@ -54,20 +54,16 @@ pub(super) fn scan(expression: &str) -> Scanned {
         match ROOTS.into_iter().find(|&root| root == word && !scanned.for_jinja.ends_with('.')) {
             Some(root) => {
                 let mut path = Path { root, segments: Vec::new() };
-                let mut bracketed = root.to_owned();
+                scanned.for_jinja.push_str(root);
                 rest = &rest[root.len()..];
                 while let Some((segment, after)) = segment(rest, root == "steps" && path.segments.is_empty()) {
-                    bracketed += &match &segment {
+                    scanned.for_jinja += &match &segment {
                         Segment::Key(key) => format!("[{}]", Value::from(key.as_str())),
                         Segment::Index(index) => format!("[{index}]"),
                     };
                     path.segments.push(segment);
                     rest = after;
                 }
-                scanned.for_jinja += &match numbers::filter_between(&scanned.for_jinja, rest) {
-                    Some(filter) => format!("({bracketed} | {filter})"),
-                    None => bracketed,
-                };
                 scanned.paths.push(path);
             }
             None => {
