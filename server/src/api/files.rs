@@ -20,7 +20,7 @@ use crate::{
     failure::{Answer, Failure},
 };
 
-const ENDINGS: [&str; 10] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "xlsm", "xls", "ods"];
+const ENDINGS: [&str; 10] = ["csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_files)).routes(routes!(upload_file, delete_file))
