@@ -22,6 +22,14 @@ pub const VALUE_DEPTH: usize = 100;
 pub const RECIPIENTS: usize = 1_000;
 /// An error can quote a whole value, and errors are shown in tables and notices.
 pub const ERROR_CHARS: usize = 2_000;
+/// The runs that one Rule step starts.
+pub const RULE_STARTS: usize = 10_000;
+/// The rows that a Rule with `only_changed` reads.
+pub const REMEMBERED_ROWS: usize = 2_000_000;
+/// A notice is read in an inbox, and every recipient's list carries it.
+pub const ALERT_CHARS: usize = 20_000;
+/// The pairs of a user or role and a table in one database.
+pub const GRANTS: usize = 1_000_000;
 pub const RETRIES: u32 = 100;
 pub const RESTARTS: u32 = 100;
 /// Rows, and columns, of the grid.

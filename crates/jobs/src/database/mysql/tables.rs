@@ -11,7 +11,7 @@ use super::{MysqlSession, catalog, decode, error_number};
 use crate::{
     database::{
         QueryError, Reply, Session, ask, records,
-        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+        tables::{Backend, Listing, Loading, Reading, Record, Relation, Sink, kind_of},
     },
     rows::{Column, Kind},
 };
@@ -67,7 +67,7 @@ impl MysqlTables {
 fn hidden(schema: &str) -> QueryError {
     format!(
         "permission is denied for some or all of schema `{schema}`, so its tables can't be listed in full; grant \
-         SELECT on the whole schema, or name each readable table in `tables`"
+         SELECT on the whole schema, or name each readable table in `tables` if the step has that setting"
     )
     .into()
 }
@@ -180,6 +180,10 @@ impl Backend for MysqlTables {
             sink.flush().await;
             Ok(())
         })
+    }
+
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
+        Box::pin(super::load::load(&mut self.session.connection, loading))
     }
 
     fn close(self: Box<Self>) -> Reply<'static, ()> {

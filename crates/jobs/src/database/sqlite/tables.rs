@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::{TryFutureExt, TryStreamExt};
 use jobgrid_model::{api::ConnectionKind, catalog::TableKind, sql::Dialect};
 use sqlx::{Connection, SqliteConnection, sqlite::LockedSqliteHandle};
 use tokio::{runtime::Handle, sync::Mutex};
@@ -10,9 +11,9 @@ use super::{File, Hooks, SqliteSession, catalog, statement::Statement, without_n
 use crate::{
     database::{
         QueryError, Reply,
-        tables::{Backend, Listing, Reading, Record, Relation, Sink, kind_of},
+        tables::{Backend, Listing, Loading, Reading, Record, Relation, Sink, kind_of},
     },
-    rows::{Cell, Column, Kind},
+    rows::{Batch, Cell, Column, Kind},
 };
 
 struct SqliteTables {
@@ -111,7 +112,23 @@ impl Backend for SqliteTables {
     }
 
     fn read(&mut self, reading: Reading, sink: Sink) -> Reply<'_, ()> {
-        self.on_thread(move |handle| read(Statement::new(handle, &reading.sql)?, &reading, sink))
+        self.on_thread(move |handle| read(handle, &reading, sink))
+    }
+
+    fn load<'a>(&'a mut self, loading: Loading<'a>) -> Reply<'a, u64> {
+        Box::pin(async move {
+            let Loading { into, columns, mut batches } = loading;
+            let sql = format!("INSERT INTO {into} VALUES ({})", vec!["?"; columns.len()].join(", "));
+            self.records("BEGIN".to_owned()).await?;
+            let (mut count, mut next) = (0, batches.try_next().await?);
+            while let Some(batch) = next {
+                count += batch.rows() as u64;
+                let sql = sql.clone();
+                let inserting = self.on_thread(move |handle| insert(Statement::new(handle, &sql)?, &batch));
+                ((), next) = futures::try_join!(inserting, batches.try_next().err_into())?;
+            }
+            self.records("COMMIT".to_owned()).await.map(|_| count)
+        })
     }
 
     fn close(self: Box<Self>) -> Reply<'static, ()> {
@@ -128,11 +145,18 @@ impl Backend for SqliteTables {
     }
 }
 
-fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(), String> {
+fn read(handle: &mut LockedSqliteHandle, reading: &Reading, mut sink: Sink) -> Result<(), String> {
+    let mut statement = Statement::new(handle, &reading.sql)?;
     if !statement.only_reads() {
         return Err("it may only read".to_owned());
     }
     let is_computed: Vec<_> = (0..reading.columns.len()).map(|at| statement.is_computed(at)).collect();
+    // To learn their kinds, these rows are begun before their target is ready. If that is in the same file and waits
+    // behind another writer, who waits for this reader, none would ever go on.
+    if reading.keeps_text && reading.columns.iter().any(|column| column.type_name.is_empty()) {
+        drop(statement);
+        statement = set_aside(handle, reading)?;
+    }
     while statement.step()? {
         for (at, (column, vector)) in reading.columns.iter().zip(&mut sink.batch.vectors).enumerate() {
             vector.push(match (statement.cell(at), column.kind) {
@@ -149,6 +173,25 @@ fn read(mut statement: Statement, reading: &Reading, mut sink: Sink) -> Result<(
         }
     }
     sink.flush_blocking();
+    Ok(())
+}
+
+/// Runs the query into a temporary table, which is read without a lock on the file.
+fn set_aside<'a>(handle: &'a mut LockedSqliteHandle, reading: &Reading) -> Result<Statement<'a>, String> {
+    let names: Vec<_> = (0..reading.columns.len()).map(|at| format!("c{at}")).collect();
+    let create = format!("CREATE TEMP TABLE jobgrid_read ({})", names.join(", "));
+    for sql in ["DROP TABLE IF EXISTS temp.jobgrid_read", &create, &format!("INSERT INTO jobgrid_read {}", reading.sql)]
+    {
+        Statement::new(handle, sql)?.step()?;
+    }
+    Statement::new(handle, "SELECT * FROM jobgrid_read")
+}
+
+fn insert(mut statement: Statement, batch: &Batch) -> Result<(), String> {
+    for row in 0..batch.rows() {
+        batch.vectors.iter().enumerate().try_for_each(|(at, vector)| statement.bind(at, vector.get(row)))?;
+        statement.step()?;
+    }
     Ok(())
 }
 
