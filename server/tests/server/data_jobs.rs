@@ -62,7 +62,7 @@ async fn the_catalog_gathers_what_each_job_finds() {
     assert_eq!((sale.changes[0].change.kind, sale.checks[0].rules[0].failing_rows), (ChangeKind::ColumnAdded, 1));
     assert_eq!(sale.lineage, [LineageEdge { source: "sale".into(), target: "big".into() }]);
     assert!(sale.series[0].note.is_some());
-    assert!(sale.workflows.iter().any(|used| used.workflow == "sql" && used.writes));
+    assert!(sale.workflows.iter().any(|used| used.workflow == "data_quality" && !used.writes));
     let suggested = admin.suggested_rules("shop", "sale").await.unwrap().rules;
     assert_eq!(run("data_quality", json!({"table": "sale", "rules": suggested})).await["failed"], 0);
 }

@@ -97,7 +97,7 @@ pub fn ExpertFields(editor: Editor) -> impl IntoView {
         >
             <Picker chosen=setting!(editor.experts) choices=people add_label="Add an expert" />
         </Field>
-        <Field label="Tell admins and experts about" help="Until each of them chooses otherwise." group=true>
+        <Field label="Admins and experts start with" help="From then on, each chooses for themselves." group=true>
             <NotifyBoxes notify=setting!(editor.notify) />
         </Field>
         <Checkbox checked=allowed label="Run on Error" help="Experts who are authors may restart a run that failed." />

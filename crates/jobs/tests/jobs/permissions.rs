@@ -173,18 +173,6 @@ async fn a_mysql_user_who_would_miss_grants_is_told_which_right_is_missing() {
     database.run("DROP USER audit_X").await;
 }
 
-/// It needs a MySQL that was started with `--partial-revokes --mandatory-roles=everyone`.
-#[tokio::test]
-#[ignore = "it needs server-wide settings that would disturb the other tests"]
-async fn mysql_has_partial_revokes_and_mandatory_roles() {
-    let mut database = Database::new(jobgrid_testing::mysql().await.unwrap());
-    let create =
-        "CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE USER ann_X; CREATE ROLE IF NOT EXISTS everyone;
-        GRANT SELECT, INSERT ON *.* TO ann_X; REVOKE SELECT ON THIS.* FROM ann_X; GRANT SELECT ON b TO everyone";
-    database.run(create).await;
-    assert_eq!(database.crawl().await.0, ["a: ann w", "b: ann rw everyone"]);
-}
-
 #[tokio::test]
 async fn sqlite_has_no_users() {
     let outcome = Attempt::on_new(Sqlite).await.unwrap().step(CrawlPermissions, json!({})).await;

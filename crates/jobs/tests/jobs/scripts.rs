@@ -1,9 +1,9 @@
-use std::{fs, os::unix::fs::PermissionsExt, time::Instant};
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use jobgrid_model::Status;
 use serde_json::json;
 
-use crate::support::{Attempt, failed, script, succeeded};
+use crate::support::{Attempt, failed, succeeded};
 
 #[tokio::test]
 async fn a_silent_command_leaves_no_log_and_no_folder() {
@@ -120,23 +120,4 @@ async fn a_stopped_attempt_never_starts() {
     attempt.stop.cancel();
     assert_eq!(attempt.script("echo ran").await.status, Status::Killed);
     assert_eq!(attempt.log(), "");
-}
-
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "a measurement; run it with --nocapture"]
-async fn time_of_a_step() {
-    let (attempt, settings, steps) = (Attempt::new(), script("/bin/true"), 1_000);
-    let began = Instant::now();
-    for _ in 0..steps {
-        assert!(std::process::Command::new("/bin/true").env_clear().status().unwrap().success());
-    }
-    let bare = began.elapsed() / steps;
-    let run_all = tokio::spawn(async move {
-        let began = Instant::now();
-        for step in 0..steps {
-            succeeded(jobgrid_jobs::run(&settings, attempt.job(&step.to_string())).await);
-        }
-        began.elapsed() / steps
-    });
-    println!("a bare spawn takes {bare:?}, and a step {:?}", run_all.await.unwrap());
 }
