@@ -192,7 +192,7 @@ fn the_reference_workflows_end_as_their_first_lines_say() {
     assert_eq!(health[1]["tables"]["Track"]["columns"]["Composer"]["distinct"], 853);
     assert_eq!((&health[2]["rules"][3]["failing_rows"], &health[4]["best"]), (&json!(7), &json!("USA")));
 
-    ["plans.db", "tasks.db"].iter().for_each(|name| std::fs::write(machine.path(name), "").unwrap());
+    std::fs::write(machine.path("plans.db"), "").unwrap();
     let seed = "CREATE TABLE project (id INTEGER PRIMARY KEY, name TEXT, due DATE, risk TEXT);
         INSERT INTO project VALUES (1, 'late', '2020-01-01', NULL), (2, 'far off', '2999-01-01', NULL)";
     let step = json!({"id": "a", "type": "sql", "connection": "plans", "with": {"query": seed}});

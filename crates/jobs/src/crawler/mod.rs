@@ -110,7 +110,7 @@ async fn crawl(
                     counted(harvest.pages, "page"),
                     counted(harvest.rows.count as u64, "row")
                 ));
-                if depth < settings.depth.unwrap_or_default() {
+                if depth < settings.depth.or(settings.max_pages).unwrap_or_default() {
                     let room = (most_pages + SPARE_LINKS).saturating_sub(waiting.len());
                     let new = links.into_iter().filter(|link| site.holds(link) && known.insert(link.clone()));
                     waiting.extend(new.take(room).map(|link| (link, depth + 1)));

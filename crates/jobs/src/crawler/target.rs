@@ -23,7 +23,7 @@ pub(super) async fn replace(
     outage: Option<String>,
     job: &Job,
 ) -> Result<u64, Failure> {
-    let source = job.other_source(&to.connection)?;
+    let source = job.target_source(&to.connection)?;
     let table = job.scope.render(&to.table).map_err(|error| error.to_string())?;
     let column =
         |name: &String| Column { name: name.clone(), kind: Kind::Text, type_name: "text".into(), nullable: true };

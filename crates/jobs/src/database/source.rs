@@ -114,6 +114,11 @@ impl Source {
         }
     }
 
+    /// Only a SQLite file can be made.
+    pub(crate) fn create_if_missing(&self) -> Result<(), String> {
+        if let Target::Sqlite(file) = &*self.target { file.create_if_missing() } else { Ok(()) }
+    }
+
     async fn in_time<T>(&self, work: impl Future<Output = Result<T, QueryError>>) -> Result<T, SourceError> {
         let reason = match timeout(PATIENCE, work).await {
             Ok(Ok(result)) => return Ok(result),

@@ -49,14 +49,15 @@ impl Request {
         if let Some((_, media_type)) = body {
             headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(media_type));
         }
-        let method = match settings.method {
-            http::Method::Get => Method::GET,
-            http::Method::Post => Method::POST,
-            http::Method::Put => Method::PUT,
-            http::Method::Patch => Method::PATCH,
-            http::Method::Delete => Method::DELETE,
-            http::Method::Head => Method::HEAD,
-        };
+        let method =
+            match settings.method.unwrap_or(if body.is_some() { http::Method::Post } else { http::Method::Get }) {
+                http::Method::Get => Method::GET,
+                http::Method::Post => Method::POST,
+                http::Method::Put => Method::PUT,
+                http::Method::Patch => Method::PATCH,
+                http::Method::Delete => Method::DELETE,
+                http::Method::Head => Method::HEAD,
+            };
         let timeout = settings.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0);
         Ok(Self { method, url, headers, body: body.map(|(text, _)| text), timeout, shown })
     }

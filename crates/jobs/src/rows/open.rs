@@ -17,8 +17,10 @@ impl Job {
         self.source.as_ref().ok_or_else(|| "this step needs a connection; choose one".to_owned())
     }
 
-    pub(crate) fn other_source(&self, name: &str) -> Result<&Source, String> {
-        self.other_sources.get(name).ok_or_else(|| format!("there is no connection named `{name}`"))
+    /// A connection to write to.
+    pub(crate) fn target_source(&self, name: &str) -> Result<&Source, String> {
+        let source = self.other_sources.get(name).ok_or_else(|| format!("there is no connection named `{name}`"))?;
+        source.create_if_missing().map(|()| source)
     }
 }
 

@@ -6,17 +6,23 @@ mod seen;
 mod sieve;
 
 use action::Actor;
-use futures::TryStreamExt;
-use jobgrid_model::{Values, jobs::rule::Settings, limits};
+use jobgrid_model::{
+    Values,
+    jobs::rule::Settings,
+    limits,
+    sql::{self, Dialect},
+};
 use seen::Seen;
 use serde_json::json;
 use sieve::{Match, Sieve};
+use tokio::sync::mpsc;
 
 use crate::{
     Job,
+    log::Log,
     outcome::{Failure, Report, shorten},
     preview::ListPreview,
-    rows::{self, Scan},
+    sql::Runner,
 };
 
 /// The outputs list this many matches, and as many later ones that failed.
@@ -28,7 +34,7 @@ pub(crate) async fn run(settings: &Settings, job: &Job, report: &mut Report<'_>)
     let mut actor = Actor::new(&settings.action, job)?;
     let sieve = Sieve::new(settings, job)?;
     let sieve = match &settings.query {
-        Some(query) => test_query(query, sieve, job).await?,
+        Some(query) => test_query(query, sieve, job, &mut report.log).await?,
         None => job.stop.run_until_cancelled(test_api(settings, sieve, job)).await.ok_or(Failure::Stopped)??,
     };
     let Sieve { tested, matched, matches, mut seen, .. } = sieve;
@@ -58,18 +64,27 @@ pub(crate) async fn run(settings: &Settings, job: &Job, report: &mut Report<'_>)
     report.warning.take_if(|_| succeeded == 0).map_or(Ok(()), |message| Err(message.into()))
 }
 
-async fn test_query(sql: &str, mut sieve: Sieve, job: &Job) -> Result<Sieve, Failure> {
-    rows::with_tables(job, job.own_source()?, async move |tables| {
-        let mut rows = tables.scan(Scan::Query { sql, scope: &job.scope }).await?;
-        sieve.expect_columns(rows.columns.iter().map(|column| column.name.as_str()).collect())?;
-        while let Some(batch) = rows.batches.try_next().await? {
-            let columns = rows.columns.clone();
-            sieve = sieve.test((0..batch.rows()).map(move |row| batch.row_as_json(&columns, row))).await?;
+/// The rows are as a SQL step gives them, so a value that an action writes back is the one that the database holds.
+async fn test_query(query: &str, mut sieve: Sieve, job: &Job, log: &mut Log<'_>) -> Result<Sieve, Failure> {
+    let statements =
+        sql::statements(query, Dialect::of(job.own_source()?.kind())).map_err(|error| error.to_string())?;
+    if statements.iter().any(|statement| !statement.is_query() || statement.changes_rows()) {
+        return Err("the query may only read, as SELECT does; change data in the `action`".to_owned().into());
+    }
+    let (sender, mut receiver) = mpsc::channel::<Values>(ROWS_AT_ONCE);
+    let reading = async move { Runner::streaming(query, job, sender).run(&job.scope, log).await };
+    let testing = async move {
+        let mut rows = Vec::new();
+        while receiver.recv_many(&mut rows, ROWS_AT_ONCE).await > 0 {
+            sieve.expect_columns(rows[0].keys().map(String::as_str).collect())?;
+            sieve = sieve.test(std::mem::take(&mut rows).into_iter()).await?;
             (job.progress)(format!("{} rows tested", sieve.tested));
         }
-        Ok(sieve)
-    })
-    .await
+        Ok::<_, String>(sieve)
+    };
+    let (read, tested) = tokio::join!(reading, testing);
+    let sieve = tested?;
+    read.map(|_| sieve)
 }
 
 async fn test_api(settings: &Settings, mut sieve: Sieve, job: &Job) -> Result<Sieve, String> {

@@ -22,16 +22,18 @@ pub(super) struct Seen {
     /// This run's rows that need nothing more. A row that has gone is forgotten, and is new if it comes back.
     settled: Vec<Fingerprint>,
     rows: usize,
+    /// Mixed into the fingerprints of rows that didn't match, so that they are tested again when the question changes.
+    question: Fingerprint,
 }
 
 impl Seen {
-    pub fn from_state(state: &Value) -> Self {
+    pub fn from_state(state: &Value, question: Fingerprint) -> Self {
         let bytes = state["seen"].as_str().and_then(|text| BASE64_STANDARD.decode(text).ok()).unwrap_or_default();
         let mut earlier = HashMap::with_capacity(bytes.len() / 8);
         for print in bytes.as_chunks().0 {
             *earlier.entry(u64::from_be_bytes(*print)).or_default() += 1;
         }
-        Self { earlier, settled: Vec::new(), rows: 0 }
+        Self { earlier, settled: Vec::new(), rows: 0, question }
     }
 
     /// Call it once for each row.
@@ -41,10 +43,18 @@ impl Seen {
             let limit = limits::REMEMBERED_ROWS;
             return Err(format!("`only_changed` remembers no more than {limit} rows; narrow the query"));
         }
-        let Some(count @ 1..) = self.earlier.get_mut(&print) else { return Ok(false) };
-        *count -= 1;
-        self.settle(print);
-        Ok(true)
+        for print in [print, print ^ self.question] {
+            if let Some(count @ 1..) = self.earlier.get_mut(&print) {
+                *count -= 1;
+                self.settle(print);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn settle_unmatched(&mut self, print: Fingerprint) {
+        self.settle(print ^ self.question);
     }
 
     pub fn settle(&mut self, print: Fingerprint) {

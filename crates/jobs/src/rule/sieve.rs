@@ -7,7 +7,7 @@ use jobgrid_model::{
     template::{self, Scope},
     validate::names,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::seen::{Fingerprint, Seen, fingerprint};
 use crate::{Job, spool::Spool};
@@ -30,6 +30,8 @@ impl Sieve {
     pub fn new(settings: &Settings, job: &Job) -> Result<Self, String> {
         let paths = settings.condition.as_deref().map(|text| template::paths_in(template::condition(text)));
         let paths = paths.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+        let read: Vec<_> = paths.iter().map(|path| job.scope.value_at(path)).collect();
+        let question = fingerprint(&Values::from_iter([("match".to_owned(), json!([settings.condition, read]))]));
         Ok(Self {
             scope: job.scope.clone(),
             condition: settings.condition.clone(),
@@ -39,7 +41,7 @@ impl Sieve {
                 .filter_map(|path| path.key(0))
                 .map(Into::into)
                 .collect(),
-            seen: settings.only_changed.then(|| Seen::from_state(&job.recall.state)),
+            seen: settings.only_changed.then(|| Seen::from_state(&job.recall.state, question)),
             tested: 0,
             matched: 0,
             matches: Spool::new()?,
@@ -87,7 +89,7 @@ impl Sieve {
             self.matched += 1;
             self.matches.push(&(print, row))?;
         } else if let Some(seen) = &mut self.seen {
-            seen.settle(print);
+            seen.settle_unmatched(print);
         }
         Ok(())
     }

@@ -13,7 +13,10 @@ use jobgrid_model::{Values, jobs::sql::Settings, template::Scope};
 use plan::{Plan, Planned};
 use preview::Preview;
 pub(crate) use preview::distinct;
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
 
 use crate::{
     Job, Source,
@@ -31,7 +34,7 @@ pub(crate) async fn run(
     outputs: &mut Values,
 ) -> Result<(), Failure> {
     let query = settings.query.as_deref().ok_or_else(|| "its saved query has not been filled in".to_owned())?;
-    *outputs = Runner { query, job, keeps_session: false, idle: None }.run(&job.scope, log).await?;
+    *outputs = Runner { query, job, keeps_session: false, idle: None, reader: None }.run(&job.scope, log).await?;
     Ok(())
 }
 
@@ -41,17 +44,23 @@ pub(crate) struct Runner<'a> {
     job: &'a Job,
     keeps_session: bool,
     idle: Option<Box<dyn Session>>,
+    reader: Option<mpsc::Sender<Values>>,
 }
 
 impl<'a> Runner<'a> {
     /// For a query that runs many times, each in a transaction of its own. Close it afterwards.
     pub fn repeating(query: &'a str, job: &'a Job) -> Self {
-        Self { query, job, keeps_session: true, idle: None }
+        Self { query, job, keeps_session: true, idle: None, reader: None }
+    }
+
+    /// Sends all of the last statement's rows to the `reader`, in place of keeping the first ones.
+    pub fn streaming(query: &'a str, job: &'a Job, reader: mpsc::Sender<Values>) -> Self {
+        Self { query, job, keeps_session: false, idle: None, reader: Some(reader) }
     }
 
     /// Gives the outputs.
     pub async fn run(&mut self, scope: &Scope, log: &mut Log<'_>) -> Result<Values, Failure> {
-        let Self { query, job, keeps_session, ref mut idle } = *self;
+        let Self { query, job, keeps_session, ref mut idle, ref reader } = *self;
         let source = job.own_source()?;
         let copy = match source.files() {
             Some(location) => {
@@ -63,7 +72,8 @@ impl<'a> Runner<'a> {
         };
         let source = copy.as_ref().map_or(source, |copy| &copy.source);
         let keeps_session = keeps_session && copy.is_none();
-        let mut attempt = Attempt { query, job, scope, log, rows_affected: 0, keeps_session, idle };
+        let mut attempt =
+            Attempt { query, job, scope, log, rows_affected: 0, keeps_session, idle, reader: reader.as_ref() };
         let mut result = attempt.in_session(source, true).await;
         if let Err(Halt::Failed(error)) = &result
             && error.needs_no_transaction
@@ -102,6 +112,7 @@ struct Attempt<'a, 'log> {
     rows_affected: u64,
     keeps_session: bool,
     idle: &'a mut Option<Box<dyn Session>>,
+    reader: Option<&'a mpsc::Sender<Values>>,
 }
 
 impl Attempt<'_, '_> {
@@ -188,12 +199,20 @@ impl Attempt<'_, '_> {
     ) -> Result<Preview, QueryError> {
         self.log.line(&format!("Statement {}: {}", planned.number, planned.summary));
         let began = Instant::now();
-        let mut preview = if is_last { Preview::keeping_rows() } else { Preview::default() };
+        let (reader, mut names) = (self.reader.filter(|_| is_last), None);
+        let mut preview = if is_last && reader.is_none() { Preview::keeping_rows() } else { Preview::default() };
         let mut counted = 0;
         let mut results = session.fetch(planned.sql.clone());
         while let Some(item) = results.try_next().await? {
             match item {
-                Item::Row(row) => preview.add(&*row, &self.job.mask)?,
+                Item::Row(row) => {
+                    preview.add(&*row, &self.job.mask)?;
+                    if let Some(reader) = reader {
+                        let names = names.get_or_insert_with(|| distinct(&row.names()));
+                        let values = names.iter().cloned().zip(row.values()?).collect();
+                        reader.send(values).await.map_err(|_| "the remaining rows were not read".to_owned())?;
+                    }
+                }
                 Item::Notice(notice) => self.log.line(&format!("  Notice: {notice}")),
                 Item::End(rows) => {
                     counted += rows;
@@ -214,7 +233,7 @@ impl Attempt<'_, '_> {
             "Done".to_owned()
         };
         self.log.line(&format!("  {did} in {} ms", began.elapsed().as_millis()));
-        if is_last && preview.kept() < preview.row_count {
+        if is_last && reader.is_none() && preview.kept() < preview.row_count {
             self.log.line(&format!("  The outputs hold only the first {}.", rows(preview.kept())));
         }
         Ok(preview)

@@ -47,7 +47,7 @@ impl<'a> Plan<'a> {
             job,
             settings,
             source: job.own_source()?,
-            target: job.other_source(&settings.to.connection)?,
+            target: job.target_source(&settings.to.connection)?,
             from: settings.table.as_ref().map(render).transpose()?,
             to: render(&settings.to.table)?,
             key: settings.key.iter().map(render).collect::<Result<_, _>>()?,

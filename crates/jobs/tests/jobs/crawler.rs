@@ -155,7 +155,7 @@ async fn d15_fragments_entities_a_redirect_loop_and_endless_pages() {
         }
     })
     .await;
-    let outcome = Attempt::new().step(Crawler, json!({"url": server.url, "depth": 1000, "max_pages": 20})).await;
+    let outcome = Attempt::new().step(Crawler, json!({"url": server.url, "max_pages": 20})).await;
     assert_eq!(server.paths()[..6], ["/robots.txt", "/", "/self", "/?a=1&b=2", "/page/1", "/page/2"]);
     assert_eq!(server.paths().len(), 1 + 20);
     assert_eq!((outcome.status, &outcome.outputs["pages"]), (Status::PartialSuccess, &json!(19)));

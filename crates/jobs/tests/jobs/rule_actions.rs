@@ -74,7 +74,7 @@ async fn a_request_that_succeeded_is_not_repeated_after_a_stop() {
         _ => status(200),
     })
     .await;
-    let request = json!({"url": server.at("/{{ row.id }}"), "method": "post", "body": "{{ row }}"});
+    let request = json!({"url": server.at("/{{ row.id }}"), "body": "{{ row }}"});
     let with = json!({"query": numbers(5), "only_changed": true, "action": {"http": request}});
     let outcome = attempt.step(Rule, with.clone()).await;
     assert_eq!(counts(&outcome), (Status::Killed, [5, 5, 2, 1]));

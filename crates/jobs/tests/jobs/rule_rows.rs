@@ -12,7 +12,11 @@ use crate::{
     web::{Server, status},
 };
 
-on_every_database!(conditions_read_the_row_and_a_null_is_neither_less_nor_greater, only_changed_rows_are_tested);
+on_every_database!(
+    conditions_read_the_row_and_a_null_is_neither_less_nor_greater,
+    only_changed_rows_are_tested,
+    an_action_finds_its_row_again_by_a_time
+);
 
 fn alerting(mut with: Value) -> Value {
     with["action"] = json!({"alert": "{{ row.id }}"});
@@ -38,12 +42,13 @@ async fn conditions_read_the_row_and_a_null_is_neither_less_nor_greater(attempt:
         ("100.25 >= row.total", "1 2"),
         ("row.due < run.date", "1"),
         ("row.total is none or row.total <= 0", "3"),
+        ("row.total * 2 > 100", "2"),
         ("", "1 2 3"),
     ] {
         assert_eq!(alerted(&test(condition).await), expected, "{condition}");
     }
     failed(&test("row.totl > 1").await, "unknown column `totl`; did you mean `total`?");
-    let untestable = test("row.total + 1 > 1").await;
+    let untestable = test("row.id < 3 or row.id > 'many'").await;
     failed(&untestable, "row 3 can't be tested, so no action was taken");
     assert_eq!(untestable.findings.alert, None);
 }
@@ -63,6 +68,23 @@ async fn only_changed_rows_are_tested(mut attempt: Attempt) {
         assert_eq!((&outcome.outputs["rows"], &*alerted(&outcome)), (&json!(tested), expected), "{change}");
         attempt.recall.state = outcome.findings.state.unwrap();
     }
+    succeeded(attempt.sql("INSERT INTO t VALUES (4, 0)").await);
+    attempt.recall.state = attempt.step(Rule, with.clone()).await.findings.state.unwrap();
+    let wider = alerting(json!({"query": with["query"], "match": "row.n >= 0", "only_changed": true}));
+    assert_eq!(alerted(&attempt.step(Rule, wider).await), "4");
+}
+
+async fn an_action_finds_its_row_again_by_a_time(attempt: Attempt) {
+    succeeded(
+        attempt.sql("CREATE TABLE t (at timestamp, n int); INSERT INTO t VALUES ('2024-01-01T09:00:00', 0)").await,
+    );
+    let action = json!({"sql": "UPDATE t SET n = 1 WHERE at = {{ row.at }}"});
+    succeeded(
+        attempt
+            .step(Rule, json!({"query": "SELECT * FROM t", "match": "row.at > '2024-01-01T08:00'", "action": action}))
+            .await,
+    );
+    assert_eq!(attempt.column("SELECT n FROM t").await, json!([1]));
 }
 
 #[tokio::test]

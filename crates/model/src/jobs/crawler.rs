@@ -22,7 +22,7 @@ pub struct Settings {
     /// The first page.
     #[cfg_attr(feature = "server", schemars(title = "Start at", extend("x-kind" = "line")))]
     pub url: String,
-    /// How many links away to go; 0, only the first page, by default.
+    /// How many links away to go. Without it, as far as `max_pages` allows; with neither, only the first page.
     #[cfg_attr(feature = "server", schemars(title = "Depth", extend("x-kind" = "integer")))]
     pub depth: Option<u32>,
     /// How many pages to fetch at the most; 100 by default.

@@ -18,10 +18,9 @@ pub struct Settings {
     /// The address. Values in it are encoded.
     #[cfg_attr(feature = "server", schemars(title = "URL", extend("x-kind" = "line")))]
     pub url: String,
-    /// The HTTP method.
-    #[serde(default)]
+    /// Without one, a request with a body is a POST.
     #[cfg_attr(feature = "server", schemars(title = "Method"))]
-    pub method: Method,
+    pub method: Option<Method>,
     /// Sent with the request, and never on to another site.
     #[serde(default)]
     #[cfg_attr(feature = "server", schemars(title = "Headers", extend("x-kind" = "texts")))]
@@ -36,16 +35,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn get(url: &str) -> Self {
-        Self { url: url.to_owned(), method: Method::Get, headers: crate::Env::new(), body: None, timeout: None }
+        Self { url: url.to_owned(), method: None, headers: crate::Env::new(), body: None, timeout: None }
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "server", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     /// GET
-    #[default]
     Get,
     /// POST
     Post,

@@ -34,7 +34,9 @@ pub enum TemplateError {
     Unclosed,
     #[error("`{expression}` can't be worked out: {reason}")]
     Invalid { expression: String, reason: String },
-    #[error("`{name}` is not known here; a value starts with params, steps, secrets or run, as in `params.{name}`")]
+    #[error(
+        "`{name}` is not known here; write `params.{name}` for a parameter, or in a Rule `row.{name}` for a column"
+    )]
     UnknownRoot { name: String },
     #[error(
         "an expression is longer than the limit of {} bytes; work part of it out in an earlier step",
@@ -188,10 +190,14 @@ impl Scope {
         Ok(known.entry(expression.to_owned()).or_insert(compiled.into()).clone())
     }
 
+    pub fn value_at(&self, path: &Path) -> Option<&Value> {
+        path.find(&self.values)
+    }
+
     pub fn eval(&self, expression: &str) -> Result<Value, TemplateError> {
         let undefined = || TemplateError::Undefined { expression: expression.to_owned() };
         let value = match &*self.compile(expression)? {
-            Compiled::Path(path) => return path.find(&self.values).cloned().ok_or_else(undefined),
+            Compiled::Path(path) => return self.value_at(path).cloned().ok_or_else(undefined),
             Compiled::Jinja(compiled) => {
                 compiled.eval(self.for_jinja()).map_err(|error| invalid(expression, &error))?
             }
@@ -244,5 +250,7 @@ impl Scope {
 
 fn invalid(expression: &str, error: &minijinja::Error) -> TemplateError {
     let reason = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
-    TemplateError::Invalid { expression: expression.to_owned(), reason }
+    let hint =
+        if reason.starts_with("unexpected input") { "; operators are written `==`, `and`, `or` and `not`" } else { "" };
+    TemplateError::Invalid { expression: expression.to_owned(), reason: reason + hint }
 }

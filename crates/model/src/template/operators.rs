@@ -5,13 +5,14 @@
 
 use std::cmp::Ordering;
 
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
 use minijinja::{
-    Environment, Error, ErrorKind, Value,
+    Environment, Error, ErrorKind, State, Value,
     machinery::{
         ast::{BinOpKind, CallArg, CompareOpKind, Expr, UnaryOpKind},
         parse_expr,
     },
-    value::ValueKind,
+    value::{Rest, ValueKind},
 };
 
 /// Whether text is how a script says no.
@@ -20,9 +21,18 @@ pub(super) fn says_no(text: &str) -> bool {
 }
 
 pub(super) fn add_functions(environment: &mut Environment<'_>) {
-    environment.add_function("as_number", |value: Value| number(&value).unwrap_or(value));
-    environment
-        .add_function("as_flag", |value: Value| if value.as_str().is_some_and(says_no) { false.into() } else { value });
+    // NaN carries a null through arithmetic, and JSON writes it as null again.
+    environment.add_function("as_number", |value: Value| {
+        if value.is_none() { f64::NAN.into() } else { number(&value).unwrap_or(value) }
+    });
+    environment.add_function("member", |of: Value, key: Value| if of.is_none() { Ok(of) } else { of.get_item(&key) });
+    environment.add_function("filtered", filtered);
+    environment.add_global("null", ());
+    environment.add_test("null", |value: Value| is_null(&value));
+    environment.add_test("none", |value: Value| is_null(&value));
+    environment.add_function("as_flag", |value: Value| {
+        if is_null(&value) || value.as_str().is_some_and(says_no) { false.into() } else { value }
+    });
     environment.add_function("compare", compare);
 }
 
@@ -50,10 +60,12 @@ fn write(expression: &Expr<'_>) -> String {
             let otherwise = choice.false_expr.as_ref().map_or_else(|| "none".to_owned(), write);
             format!("({} if as_flag({}) else {otherwise})", write(&choice.true_expr), write(&choice.test_expr))
         }
-        Expr::Filter(filter) => format!("({} | {}({}))", optional(&filter.expr), filter.name, arguments(&filter.args)),
+        Expr::Filter(filter) => {
+            format!("filtered('{}', {}, {})", filter.name, optional(&filter.expr), arguments(&filter.args))
+        }
         Expr::Test(test) => format!("({} is {}({}))", write(&test.expr), test.name, arguments(&test.args)),
-        Expr::GetAttr(get) => format!("{}.{}", write(&get.expr), get.name),
-        Expr::GetItem(get) => format!("{}[{}]", write(&get.expr), write(&get.subscript_expr)),
+        Expr::GetAttr(get) => format!("member({}, '{}')", write(&get.expr), get.name),
+        Expr::GetItem(get) => format!("member({}, {})", write(&get.expr), write(&get.subscript_expr)),
         Expr::Slice(slice) => {
             format!(
                 "{}[{}:{}:{}]",
@@ -121,6 +133,29 @@ fn arguments(given: &[CallArg<'_>]) -> String {
     given.iter().map(argument).collect::<Vec<_>>().join(", ")
 }
 
+/// As in SQL, what is made of a null is null, unless the filter is there to deal with it.
+fn filtered(state: &mut State<'_, '_>, name: &str, arguments: Rest<Value>) -> Result<Value, Error> {
+    let Rest(mut arguments) = arguments;
+    match (name, arguments.first_mut().filter(|operand| is_null(operand))) {
+        ("default" | "d", Some(null)) => *null = Value::UNDEFINED,
+        ("tojson", _) | (_, None) => {}
+        (_, Some(_)) => return Ok(().into()),
+    }
+    state.apply_filter(name, &arguments)
+}
+
+fn is_null(value: &Value) -> bool {
+    value.is_none() || (value.is_number() && f64::try_from(value.clone()).is_ok_and(f64::is_nan))
+}
+
+/// An ISO date or time, which each database spells a little differently. Without a zone it is taken for UTC.
+fn time(value: &Value) -> Option<NaiveDateTime> {
+    let text = value.as_str().filter(|text| text.as_bytes().get(4) == Some(&b'-'))?.replacen('T', " ", 1);
+    let zoned = || ["%F %T%.f%#z", "%F %R%#z"].iter().find_map(|format| DateTime::parse_from_str(&text, format).ok());
+    let plain = ["%F %T%.f", "%F %R"].iter().find_map(|format| NaiveDateTime::parse_from_str(&text, format).ok());
+    plain.or_else(|| Some(zoned()?.naive_utc())).or_else(|| text.parse::<NaiveDate>().ok().map(Into::into))
+}
+
 /// Takes operands with operators between them, as in `1 < n < 10`.
 fn compare(chain: &[Value]) -> Result<bool, Error> {
     if chain.iter().any(Value::is_undefined) {
@@ -145,7 +180,7 @@ fn compare(chain: &[Value]) -> Result<bool, Error> {
     Ok(true)
 }
 
-/// Two texts are equal only to the letter, so version "1.10" is not "1.1".
+/// Two texts are equal only to the letter or as times, so version "1.10" is not "1.1".
 fn is_equal(left: &Value, right: &Value) -> bool {
     match (left.as_str(), right.kind()) {
         (Some(_), ValueKind::Number) => number(left).as_ref() == Some(right),
@@ -153,7 +188,7 @@ fn is_equal(left: &Value, right: &Value) -> bool {
             text.trim().eq_ignore_ascii_case(if right.is_true() { "true" } else { "false" })
         }
         (None, ValueKind::String) => is_equal(right, left),
-        _ => left == right,
+        _ => left == right || time(left).is_some_and(|left| Some(left) == time(right)),
     }
 }
 
@@ -168,9 +203,11 @@ fn contains(container: &Value, item: &Value) -> Result<bool, Error> {
 /// As in SQL, a null is neither less nor greater than anything.
 fn order(left: &Value, right: &Value) -> Result<Option<Ordering>, Error> {
     match (number(left), number(right)) {
-        _ if left.is_none() || right.is_none() => Ok(None),
+        _ if is_null(left) || is_null(right) => Ok(None),
         (Some(left), Some(right)) => Ok(Some(left.cmp(&right))),
-        _ if left.kind() == right.kind() => Ok(Some(left.cmp(right))),
+        _ if left.kind() == right.kind() => {
+            Ok(Some(time(left).zip(time(right)).map_or_else(|| left.cmp(right), |(left, right)| left.cmp(&right))))
+        }
         // The value stays out of the message, which people who may not see outputs can read.
         _ if left.is_number() || right.is_number() => {
             Err(Error::new(ErrorKind::InvalidOperation, "one side is not a number"))

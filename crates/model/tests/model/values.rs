@@ -67,12 +67,22 @@ fn digits_from_a_script_compare_as_numbers() {
     scope.set_step(
         "count",
         Status::Success,
-        values(json!({"n": "9", "ten": "10", "v": "1.10", "no": "false", "code": "007", "word": "many", "none": null})),
+        values(json!({"n": "9", "ten": "10", "v": "1.10", "no": "false", "code": "007", "word": "many", "none": null, "at": "2024-01-01 09:00:00+00"})),
     );
     let with_outputs = |text: &str| text.replace('$', "steps.count.outputs.");
     let holds = |text: &str| scope.holds(&with_outputs(text));
     let true_ones = [
         "$n < 10",
+        "$none == null",
+        "$none is null",
+        "($none * 2) is none",
+        "$none | default(3) == 3",
+        "$none.a is none",
+        "$at > '2024-01-01T08:00'",
+        "$at < '2024-01-01 10:00:00'",
+        "$at == '2024-01-01T10:00:00+01:00'",
+        "$at < '2024-01-01T09:00:00.5Z'",
+        "$at > '2024-01-01'",
         "$n == 9",
         "$n == '9'",
         "$n in [9, 10]",
@@ -100,6 +110,11 @@ fn digits_from_a_script_compare_as_numbers() {
     ];
     let false_ones = [
         "$n > 10",
+        "$none * 2 > 100",
+        "$none * 2 <= 100",
+        "$none | length > 3",
+        "$none | lower == 'none'",
+        "$none + 1",
         "($n) > 10",
         "$n | default(0) > 10",
         "$n != 9",

@@ -47,6 +47,13 @@ impl File {
         file.check_fence().map(|()| file)
     }
 
+    pub fn create_if_missing(&self) -> Result<(), String> {
+        let Some(path) = self.path.as_ref().filter(|path| !self.is_read_only && !path.exists()) else { return Ok(()) };
+        self.check_fence()?;
+        let created = std::fs::File::options().append(true).create(true).open(path);
+        created.map(drop).map_err(|error| format!("{} can't be created: {error}", path.display()))
+    }
+
     fn check_fence(&self) -> Result<(), String> {
         self.path.as_ref().map_or(Ok(()), |path| self.fence.check(path))
     }
