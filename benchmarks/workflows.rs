@@ -42,11 +42,17 @@ async fn main() -> Result<()> {
     for load in [Load::Sequence(40), Load::Parallel(200), Load::Runs(200)] {
         compare(&server, &client, load, REPEATS).await?;
     }
-    let used = server.megabytes("VmRSS")?;
+    tokio::time::sleep(std::time::Duration::from_secs(5)).await;
+    let (used, own) = (server.megabytes("VmRSS")?, server.megabytes("RssAnon")?);
     for load in [Load::Sequence(5000), Load::Parallel(5000), Load::Runs(5000)] {
         compare(&server, &client, load, 3).await?;
     }
-    println!("\nIdle in {used:.0} MB after the first three loads; {:.0} MB at the peak.\n", server.megabytes("VmHWM")?);
+    let peak = server.megabytes("VmHWM")?;
+    println!(
+        "
+Idle in {used:.0} MB after the first three loads, {own:.0} MB without the binary's pages; {peak:.0} MB at the peak.
+"
+    );
 
     time_commands(&server).await?;
     time_reads(&server).await

@@ -8,6 +8,7 @@ mod auth;
 pub mod cli;
 mod failure;
 mod installation;
+mod memory;
 mod pages;
 mod publishing;
 mod sample;

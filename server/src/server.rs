@@ -11,7 +11,7 @@ use url::Url;
 use crate::{
     api::{self, AppState},
     installation::{Installation, Purpose, Storage},
-    pages,
+    memory, pages,
 };
 
 /// How long open requests get to finish once the steps have stopped.
@@ -70,6 +70,7 @@ impl Server {
     /// Serves until `stop`. Steps that are running then are interrupted, and their runs carry on at the next start.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
         let Self { listener, installation, app } = self;
+        tokio::spawn(memory::release_when_runs_are_quiet(installation.engine.subscribe()));
         let api = api::router(app.clone());
         let router = api.clone().merge(pages::router(api)).layer(map_response(with_protective_headers));
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));

@@ -35,7 +35,9 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
     let turn = HASHING.acquire().await.map_err(Failure::unexpected)?;
     let work = move || {
         let _turn = turn;
-        work()
+        let result = work();
+        crate::memory::release();
+        result
     };
     tokio::task::spawn_blocking(work).await.map_err(Failure::unexpected)
 }
