@@ -1,7 +1,6 @@
 //! Rows in memory, column by column, without an allocation for each value.
 
 use chrono::{DateTime, NaiveDate, SecondsFormat};
-use jobgrid_model::Values;
 use serde_json::{Number, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -232,13 +231,5 @@ impl Batch {
     /// Whether it is time to pass it on. A batch of this size stays in the processor's cache.
     pub fn is_full(&self) -> bool {
         self.vectors.iter().map(Vector::size).sum::<usize>() >= 1 << 20
-    }
-
-    pub fn row_as_json(&self, columns: &[Column], row: usize) -> Values {
-        columns
-            .iter()
-            .zip(&self.vectors)
-            .map(|(column, vector)| (column.name.clone(), vector.get(row).to_json()))
-            .collect()
     }
 }
