@@ -12,7 +12,7 @@ use minijinja::{
         ast::{BinOpKind, CallArg, CompareOpKind, Expr, UnaryOpKind},
         parse_expr,
     },
-    value::{Rest, ValueKind},
+    value::{Rest, ValueKind, ValueOrKwargs},
 };
 
 /// Whether text is how a script says no.
@@ -134,8 +134,8 @@ fn arguments(given: &[CallArg<'_>]) -> String {
 }
 
 /// As in SQL, what is made of a null is null, unless the filter is there to deal with it.
-fn filtered(state: &mut State<'_, '_>, name: &str, arguments: Rest<Value>) -> Result<Value, Error> {
-    let Rest(mut arguments) = arguments;
+fn filtered(state: &mut State<'_, '_>, name: &str, arguments: Rest<ValueOrKwargs>) -> Result<Value, Error> {
+    let mut arguments: Vec<Value> = arguments.0.into_iter().map(ValueOrKwargs::into_value).collect();
     match (name, arguments.first_mut().filter(|operand| is_null(operand))) {
         ("default" | "d", Some(null)) => *null = Value::UNDEFINED,
         ("tojson", _) | (_, None) => {}
