@@ -128,7 +128,8 @@ proptest! {
         kind in select(&ConnectionKind::ALL[..]),
         backslash_escapes: bool,
     ) {
-        let dialect = Dialect { backslash_escapes: backslash_escapes && kind != Sqlite, ..Dialect::of(kind) };
+        let usual = Dialect::of(kind);
+        let dialect = Dialect { backslash_escapes: backslash_escapes && usual.kind != Sqlite, ..usual };
         let query = "SELECT {{ params.v }}, 1-{{ params.v }}-1 AS {{ params.v | identifier }}";
         let value = value.replace("run.id", "x") + "'; DROP";
         let rendered = sql::statements(query, dialect).unwrap()[0].render(&scope(&value)).unwrap();
