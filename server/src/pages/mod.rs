@@ -19,8 +19,6 @@ use crate::headers::page_policy;
 
 /// Serves every path that no other route takes. The pages get all their data from `api`, as the caller.
 pub fn router(api: Router) -> Router {
-    // It fails only if an earlier server in this process has done the same.
-    let _ = any_spawner::Executor::init_tokio();
     Router::new()
         .route("/assets/{*file}", get(assets::serve))
         .route("/", get(page))
@@ -36,22 +34,23 @@ async fn page(State(api): State<Router>, request: Request) -> Response {
         Arrival::Show(visit) => *visit,
     };
     visit.offer_single_sign_on(&client).await;
-    let (status, nonce) = (visit.status(), Nonce::new());
-    let policy = page_policy(&nonce);
-    let render = leptos_axum::render_app_async_with_context(
-        move || provide_context(nonce.clone()),
-        move || document(visit.clone(), assets::urls()),
-    );
-    (status, [(CONTENT_SECURITY_POLICY, policy)], render(request).await).into_response()
+    render(visit.status(), || document(visit, assets::urls()))
 }
 
 /// The page that ends a single sign-on, where that doesn't lead into the app.
 pub fn outcome(status: StatusCode, outcome: Outcome) -> Response {
-    let nonce = Nonce::new();
+    render(status, || outcome_document(outcome, assets::urls()))
+}
+
+/// A page has all its data before it is drawn, so there is nothing to await or to stream.
+fn render(status: StatusCode, view: impl FnOnce() -> AnyView) -> Response {
+    let (owner, nonce) = (Owner::new(), Nonce::new());
     let policy = page_policy(&nonce);
-    let html = Owner::new().with(|| {
+    let html = owner.with(|| {
         provide_context(nonce);
-        outcome_document(outcome, assets::urls()).to_html()
+        view().to_html()
     });
+    // A signal may hold its own owner, so dropping the owner would not free them.
+    owner.cleanup();
     (status, [(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
 }
