@@ -1,7 +1,7 @@
 //! Numbers, durations and values as people read them.
 
 use chrono::TimeDelta;
-pub use jobgrid_model::wording::{counted as count, grouped};
+pub use jobgrid_model::wording::{counted, grouped};
 use serde_json::Value;
 
 /// A measured value, with as many decimals as are worth reading.
@@ -41,7 +41,7 @@ pub fn share(part: u64, whole: u64) -> String {
 pub fn bytes(size: u64) -> String {
     match [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(unit, _)| size as f64 >= *unit) {
         Some((unit, name)) => format!("{} {name}", number((size as f64 / unit * 10.0).round() / 10.0)),
-        None => count(size, "byte"),
+        None => counted(size, "byte"),
     }
 }
 
@@ -99,7 +99,7 @@ mod tests {
 
     #[test]
     fn counts_are_grouped_and_plural() {
-        assert_eq!([1, 0, 1_002_003].map(|rows| count(rows, "row")), ["1 row", "0 rows", "1,002,003 rows"]);
+        assert_eq!([1, 0, 1_002_003].map(|rows| counted(rows, "row")), ["1 row", "0 rows", "1,002,003 rows"]);
     }
 
     #[test]

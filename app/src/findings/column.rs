@@ -91,7 +91,7 @@ fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
     let bar = |bin: &Bin| {
         (
             bin.count,
-            Some(format!("{} to under {}: {}", edge(&bin.from), edge(&bin.to), format::count(bin.count, "row"))),
+            Some(format!("{} to under {}: {}", edge(&bin.from), edge(&bin.to), format::counted(bin.count, "row"))),
         )
     };
     let tallest = profile.histogram.iter().map(|bin| bin.count).max()?;
@@ -105,7 +105,7 @@ fn histogram(profile: &ColumnProfile) -> Option<AnyView> {
     let histogram = view! {
         <div class="histogram">
             {heading(title, is_estimate(profile, "histogram"))}
-            <p class="axis ceiling">{format!("Tallest: {}", format::count(tallest, "row"))}</p>
+            <p class="axis ceiling">{format!("Tallest: {}", format::counted(tallest, "row"))}</p>
             {bars(profile.histogram.iter().map(bar).collect())}
             <p class="axis"><span>{least}</span><span>{most}</span></p>
         </div>

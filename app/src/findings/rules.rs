@@ -59,12 +59,12 @@ pub fn rule_list(mut rules: Vec<RuleHistory>) -> AnyView {
 fn rule(RuleHistory { latest, outcomes }: RuleHistory) -> AnyView {
     let (status, word) = outcome(&latest);
     let RuleResult { rule, column, passed, checked_rows, failing_rows, found, sample, .. } = latest;
-    let (failing, checked) = (format::grouped(failing_rows), format::count(checked_rows, "row"));
+    let (failing, checked) = (format::grouped(failing_rows), format::counted(checked_rows, "row"));
     let count = match found {
         Some(found) => format::sentence(&found).trim_end_matches('.').to_owned(),
         None if failing_rows == 0 && checked_rows == 0 => "No failing rows".to_owned(),
         None if failing_rows == 0 => format!("{checked} checked"),
-        None if failing_rows > checked_rows => format::count(failing_rows, "failing row"),
+        None if failing_rows > checked_rows => format::counted(failing_rows, "failing row"),
         None => {
             let tolerated = if passed { ", within the tolerance" } else { "" };
             format!("{failing} of {checked} failed ({}){tolerated}", format::share(failing_rows, checked_rows))

@@ -63,7 +63,7 @@ pub fn series_chart(title: String, points: Vec<Point>) -> AnyView {
     let dots = dots.collect_view();
     let (values, expected) = (plot.line(&points, |it| Some(it.value)), plot.line(&points, |it| it.expected));
     let legend = (!expected.is_empty()).then(|| view! { <span class="legend">"Expected"</span> });
-    let label = format!("{title}: {}, {anomalies} unusual", format::count(points.len() as u64, "point"));
+    let label = format!("{title}: {}, {anomalies} unusual", format::counted(points.len() as u64, "point"));
 
     let is_crowded = points.len() > MANY_POINTS;
     let chart = StoredValue::new((plot, points));

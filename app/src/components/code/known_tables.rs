@@ -101,7 +101,7 @@ async fn fetch(client: &Client, connection: &str) -> Result<Schema> {
 
 fn table(entry: CatalogEntry) -> Table {
     let note = match (entry.kind, entry.rows) {
-        (TableKind::Table, Some(rows)) => format::count(rows, "row"),
+        (TableKind::Table, Some(rows)) => format::counted(rows, "row"),
         (TableKind::Table, None) => String::new(),
         (kind, _) => kind.label().to_owned(),
     };

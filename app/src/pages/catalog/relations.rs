@@ -48,7 +48,7 @@ pub(super) fn usage(queries: Vec<TableUse>) -> AnyView {
     let if_empty = "Process New/Changed Queries has found no query that uses it.";
     list(queries, if_empty, |TableUse { origin, query, writes, calls }| {
         let note = match origin {
-            QueryOrigin::Statistics => format!("{} · {}", origin.label(), format::count(calls, "call")),
+            QueryOrigin::Statistics => format!("{} · {}", origin.label(), format::counted(calls, "call")),
             _ => origin.label().to_owned(),
         };
         row(None, name(query), note, !writes, writes)

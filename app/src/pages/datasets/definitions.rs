@@ -153,7 +153,7 @@ impl Editable for BusinessCalendar {
 
     fn cells(self) -> Vec<AnyView> {
         let days = self.weekdays.iter().map(Weekday::to_string).collect::<Vec<_>>().join(", ");
-        vec![days.into_any(), format::count(self.holidays.len() as u64, "holiday").into_any()]
+        vec![days.into_any(), format::counted(self.holidays.len() as u64, "holiday").into_any()]
     }
 
     fn fields(item: Bound<Self>) -> AnyView {

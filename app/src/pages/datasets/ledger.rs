@@ -85,7 +85,7 @@ fn day_cell(day: DatasetDay, today: NaiveDate, expected: u64) -> AnyView {
     let notes = [
         (day.count > 0).then(|| format!("{} of {}", format::grouped(day.count), format::grouped(expected))),
         (is_complete && day.was_late).then(|| "Came late".to_owned()),
-        (day.corrections > 0).then(|| format::count(day.corrections.into(), "correction")),
+        (day.corrections > 0).then(|| format::counted(day.corrections.into(), "correction")),
     ];
     view! {
         <li

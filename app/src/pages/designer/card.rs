@@ -95,6 +95,6 @@ fn marks(step: &Step) -> Vec<(icondata_core::Icon, String)> {
     let when = (step.when != When::Success).then(|| describe_when(step.when).to_owned());
     let condition = step.condition.as_ref().map(|condition| format!("Only if {condition}")).or(when);
     let retries =
-        (step.retries > 0).then(|| format!("Up to {}", format::count(u64::from(step.retries) + 1, "attempt")));
+        (step.retries > 0).then(|| format!("Up to {}", format::counted(u64::from(step.retries) + 1, "attempt")));
     condition.map(|title| (LuGitBranch, title)).into_iter().chain(retries.map(|title| (LuRepeat, title))).collect()
 }

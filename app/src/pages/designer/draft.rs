@@ -140,7 +140,7 @@ impl Draft {
         let Err(error) = result else { return result };
         if let Some(first) = error.problems.first() {
             self.editor.selected.set(first.step);
-            let problems = format::count(error.problems.len() as u64, "problem");
+            let problems = format::counted(error.problems.len() as u64, "problem");
             self.editor.problems.set(Some(error.problems));
             return Err(refusal(format!("The workflow has {problems} to fix first.")));
         }

@@ -45,7 +45,7 @@ pub fn DesignerHeader(editor: Editor, draft: Draft) -> impl IntoView {
     let is_published = move || !draft.has_changes.get() && matches!(published.get(), Some((Some(_), false)));
     let experts = Memo::new(move |_| match editor.workflow.read().experts.len() {
         0 => "Experts".to_owned(),
-        experts => format::count(experts as u64, "expert"),
+        experts => format::counted(experts as u64, "expert"),
     });
     let saved_name = Memo::new(move |_| {
         draft.saved.read().as_ref().filter(|saved| saved.may.edit).map(|saved| saved.definition.name.clone())

@@ -78,7 +78,7 @@ pub fn describe(
         }
         (Source::Link(_), _) => Err("Choose the step that should wait".to_owned()),
         (Source::Steps { count, .. }, _) => match source.covers(cell, layout) {
-            Some(block) => Ok(format!("Moves {} to {}", format::count(count as u64, "step"), block.first)),
+            Some(block) => Ok(format!("Moves {} to {}", format::counted(count as u64, "step"), block.first)),
             None => Err("That is past the edge of the grid".to_owned()),
         },
         (Source::JobType(_), Some(occupant)) => Err(format!("{cell} holds {}", layout.id_of(occupant))),

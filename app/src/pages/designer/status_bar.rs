@@ -44,7 +44,7 @@ pub fn StatusBar(controls: Controls) -> impl IntoView {
                 <button class="problems" title="Go to the next problem" on:click=go_to_next>
                     <span class="status" data-status="error">
                         <Icon icon=LuCircleAlert />
-                        {format::count(count as u64, "problem")}
+                        {format::counted(count as u64, "problem")}
                     </span>
                     <span class="quiet truncate"><Prose text /></span>
                 </button>
@@ -53,7 +53,7 @@ pub fn StatusBar(controls: Controls) -> impl IntoView {
         }
     };
     let count = move || match editor.selection.count() {
-        0 | 1 => format::count(steps.get() as u64, "step"),
+        0 | 1 => format::counted(steps.get() as u64, "step"),
         selected => format!("{} of {} selected", format::grouped(selected as u64), format::grouped(steps.get() as u64)),
     };
     view! {

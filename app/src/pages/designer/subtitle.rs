@@ -22,7 +22,7 @@ pub fn subtitle(step: &Step) -> String {
             setting("tables").or_else(|| on_connection(setting("query").or_else(|| Some("all tables".into()))))
         }
         JobType::DataQuality => {
-            let rules = step.with.get("rules").map(|rules| format::count(as_list(rules).len() as u64, "rule"));
+            let rules = step.with.get("rules").map(|rules| format::counted(as_list(rules).len() as u64, "rule"));
             joined([setting("table"), rules], " · ")
         }
         JobType::Sync => {

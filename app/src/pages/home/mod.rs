@@ -93,8 +93,8 @@ fn dashboard(overview: RwSignal<Overview>) -> AnyView {
 fn verdict(overview: &Overview) -> (Status, String, String) {
     let Overview { failing, late, waiting, .. } = overview;
     let subject =
-        |total: u64, noun: &str| format!("{} {}", format::count(total, noun), if total == 1 { "is" } else { "are" });
-    let workflows = format::count(overview.workflows, "workflow");
+        |total: u64, noun: &str| format!("{} {}", format::counted(total, noun), if total == 1 { "is" } else { "are" });
+    let workflows = format::counted(overview.workflows, "workflow");
     let (status, title) = match (failing.total, late.total, waiting.total) {
         (1.., ..) => (Status::Error, format!("{} failing", subject(failing.total, "workflow"))),
         (_, 1.., _) => (Status::PartialSuccess, format!("{} late", subject(late.total, "run"))),

@@ -101,7 +101,7 @@ fn BundleDialog(name: String, bundles: Signal<Vec<Bundle>>, reload: Reload, on_c
         }
         task.run(async move |client| {
             let bundle = client.upload_bundle(&name, zip.read(limits::BUNDLE_BYTES).await?).await?;
-            toasts.success(format!("Uploaded {}", format::count(bundle.files, "file")));
+            toasts.success(format!("Uploaded {}", format::counted(bundle.files, "file")));
             reload.request();
             on_close.run(());
             Ok(())

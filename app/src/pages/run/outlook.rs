@@ -94,7 +94,8 @@ fn since_good_run(watched: Watched, since: SinceGoodRun) -> AnyView {
         since.params.as_ref().map(|params| listed(params.iter().map(|it| format!("`{}`", it.label)), "The same"));
     let tables = since.tables.as_ref().map(|tables| {
         let facts = |table: &ChangedTable| {
-            let schema = (!table.schema.is_empty()).then(|| format::count(table.schema.len() as u64, "schema change"));
+            let schema =
+                (!table.schema.is_empty()).then(|| format::counted(table.schema.len() as u64, "schema change"));
             format!(
                 "`{}` ({})",
                 table.table,
@@ -148,7 +149,7 @@ fn listed(items: impl ExactSizeIterator<Item = String>, otherwise: &str) -> AnyV
 }
 
 fn row_counts(table: &ChangedTable) -> Option<String> {
-    Some(format!("{} → {}", format::grouped(table.rows_before?), format::count(table.rows_after?, "row")))
+    Some(format!("{} → {}", format::grouped(table.rows_before?), format::counted(table.rows_after?, "row")))
 }
 
 fn details(SinceGoodRun { differences, params, tables, .. }: SinceGoodRun) -> AnyView {

@@ -138,11 +138,11 @@ fn controls(unit: Unit, rhythm: Bound<Rhythm>) -> AnyView {
     let fields = match unit {
         Unit::Minutes => {
             vec![number("Every", part!(rhythm.minute_step), MINUTE_STEPS.into(), |it| {
-                format::count(it.into(), "minute")
+                format::counted(it.into(), "minute")
             })]
         }
         Unit::Hours => vec![
-            number("Every", part!(rhythm.hour_step), HOUR_STEPS.into(), |it| format::count(it.into(), "hour")),
+            number("Every", part!(rhythm.hour_step), HOUR_STEPS.into(), |it| format::counted(it.into(), "hour")),
             number("At minute", part!(rhythm.minute), (0..60).collect(), |it| it.to_string()),
         ],
         Unit::Daily => vec![time()],

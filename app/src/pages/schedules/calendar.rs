@@ -168,7 +168,7 @@ fn due_view(DueWorkflow { workflow, strategy, paused, first, ticks }: DueWorkflo
         Strategy::Scheduler => None,
         _ => Some((LuHand, strategy_words(strategy).0)),
     };
-    let mut title = format!("{workflow}: {}", format::count(ticks as u64, "tick"));
+    let mut title = format!("{workflow}: {}", format::counted(ticks as u64, "tick"));
     title.extend(note.map(|(_, word)| format!(" ({word})")));
     let ticks_page = Route::Ticks(workflow.clone(), Default::default()).to_string();
     view! {

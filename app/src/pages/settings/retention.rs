@@ -34,7 +34,7 @@ fn read_days(text: &str, task: Task) -> Option<u32> {
 }
 
 fn loss(days: u32) -> String {
-    format!("Runs that ended more than {} ago, and their logs, are gone for good.", format::count(days.into(), "day"))
+    format!("Runs that ended more than {} ago, and their logs, are gone for good.", format::counted(days.into(), "day"))
 }
 
 #[component]
@@ -76,7 +76,7 @@ fn Clearing() -> impl IntoView {
         task.run(async move |client| {
             if questions.confirm("Clear the history?".into(), loss(days), "Remove them").await {
                 let cleared = client.clear_history(&ClearHistory { days }).await?;
-                toasts.success(format!("Removed {}", format::count(cleared.runs, "run")));
+                toasts.success(format!("Removed {}", format::counted(cleared.runs, "run")));
             }
             Ok(())
         });

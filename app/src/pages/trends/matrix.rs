@@ -31,7 +31,10 @@ pub(super) fn matrix(workflow: StoredValue<String>, trends: Memo<Trends>) -> Any
     let note = move || match trends.with(|trends| (trends.steps.len() as u64, trends.matching_steps)) {
         (0, _) => Some("No step matches.".to_owned()),
         (shown, all) => (shown < all).then(|| {
-            format!("{shown} of {}, with those that had trouble. Find the others by name.", format::count(all, "step"))
+            format!(
+                "{shown} of {}, with those that had trouble. Find the others by name.",
+                format::counted(all, "step")
+            )
         }),
     };
     view! {

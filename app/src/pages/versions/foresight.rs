@@ -85,7 +85,7 @@ pub fn forecast_details(Foresight { runs, forecast, .. }: Foresight) -> AnyView 
         Figure::count("Runs judged", runs as u64),
     ];
     let unknown = (new_steps > 0).then(|| {
-        let steps = format::count(new_steps as u64, "new step");
+        let steps = format::counted(new_steps as u64, "new step");
         row(Status::PartialSuccess, format!("This leaves out {steps} that no good run has timed.").into_any())
     });
     let fits = allowances.into_iter().map(verdict).map(|(status, words)| match status {

@@ -51,7 +51,7 @@ pub fn WorkflowRow(workflow: WorkflowSummary, reload: Reload, naming: RwSignal<O
             <td>{last}</td>
             <td><div class="recent-runs">{workflow.recent.iter().rev().map(recent_run).collect_view()}</div></td>
             <td>
-                {format::count(workflow.steps as u64, "step")}
+                {format::counted(workflow.steps as u64, "step")}
                 <div class="quiet small">{workflow.shape.to_string()}</div>
             </td>
             <td><PublishState version=workflow.version changed=workflow.unpublished_changes /></td>

@@ -18,7 +18,7 @@ impl Editor {
     pub fn name_of(self, steps: &[usize]) -> String {
         match steps {
             [only] => self.layout.read_untracked().id_of(*only).to_owned(),
-            _ => format::count(steps.len() as u64, "step"),
+            _ => format::counted(steps.len() as u64, "step"),
         }
     }
 

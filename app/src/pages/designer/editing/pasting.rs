@@ -14,7 +14,7 @@ use crate::{
 pub fn paste(workflow: &mut Workflow, steps: Vec<Step>, corner: Cell) -> Result<Vec<usize>, String> {
     let first = workflow.steps.len();
     if first + steps.len() > limits::STEPS {
-        let most = format::count(limits::STEPS as u64, "step");
+        let most = format::counted(limits::STEPS as u64, "step");
         return Err(format!("A workflow holds at most {most}. Put these in another, and call it from this one."));
     }
     let mut steps =

@@ -104,7 +104,7 @@ pub fn ForesightBar(editor: Editor, draft: Draft) -> impl IntoView {
     view! {
         <button class="warnings status" data-status="partial_success" hidden=move || warnings.get() == 0 on:click=move |_| open.set(Some(WARNINGS))>
             <Icon icon=LuTriangleAlert />
-            {move || format::count(warnings.get(), "warning")}
+            {move || format::counted(warnings.get(), "warning")}
         </button>
         <button class="forecast" title="Show the forecast" hidden=move || !is_published() || foresight.read().is_none() on:click=move |_| open.set(Some(FORECAST))>
             {move || foresight.read().as_ref().map(forecast_line)}

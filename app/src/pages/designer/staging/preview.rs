@@ -70,9 +70,9 @@ pub fn QueryPreview(editor: Editor, position: usize) -> impl IntoView {
 fn summary(report: &TestReport) -> Option<String> {
     let step = report.steps.first().filter(|step| step.status == Status::Success)?;
     let rows = match (step.first_rows.len(), step.rows.succeeded) {
-        (0, changed @ 1..) => format!("{} affected and rolled back", format::count(changed, "row")),
+        (0, changed @ 1..) => format!("{} affected and rolled back", format::counted(changed, "row")),
         (TEST_ROWS, _) => format!("First {TEST_ROWS} rows"),
-        (rows, _) => format::count(rows as u64, "row"),
+        (rows, _) => format::counted(rows as u64, "row"),
     };
     let place = if step.connections.iter().any(|it| it.is_test_url) { ", on the test URL" } else { "" };
     Some(format!("{rows} in {}{place}", took(report.milliseconds)))

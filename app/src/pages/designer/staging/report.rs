@@ -72,7 +72,7 @@ fn tested_step(step: TestedStep, is_one_of_few: bool, edit: Callback<String>) ->
     about.extend((!withheld.is_empty() && !untested).then(|| format!("{} not done", withheld.len())));
     let counts = match rows {
         TestedRows { succeeded: 0, failed: 0 } => String::new(),
-        TestedRows { succeeded, failed } => format!("{} succeeded, {failed} failed", format::count(succeeded, "row")),
+        TestedRows { succeeded, failed } => format!("{} succeeded, {failed} failed", format::counted(succeeded, "row")),
     };
     let label = match (untested, &reason) {
         (false, _) => view! { <StatusLabel status badge=true /> }.into_any(),

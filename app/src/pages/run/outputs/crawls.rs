@@ -31,7 +31,7 @@ fn crawl<T: DeserializeOwned + Into<Change>>(
     let connection = &outputs.connection;
     let changes: Vec<Change> = outputs.list::<T>("changes").into_iter().map(Into::into).collect();
     let left_out = outputs.count("change_count").saturating_sub(changes.len() as u64);
-    let left_out = (left_out > 0).then(|| nothing(format!("And {}.", format::count(left_out, "other change"))));
+    let left_out = (left_out > 0).then(|| nothing(format!("And {}.", format::counted(left_out, "other change"))));
     let changes = match changes.is_empty() {
         true => nothing("None. Each crawl is compared with the one before it."),
         false => change_list(connection, changes, CHANGES_AT_FIRST),

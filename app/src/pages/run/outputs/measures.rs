@@ -34,7 +34,7 @@ pub(super) fn profiles(outputs: &Outputs) -> AnyView {
     let table = move |(name, profile): (String, TableProfile)| {
         let is_open = RwSignal::new(starts_open);
         let size = [(profile.rows, "row"), (profile.columns.len() as u64, "column")];
-        let facts = size.map(|(number, noun)| format::count(number, noun)).join(" · ");
+        let facts = size.map(|(number, noun)| format::counted(number, noun)).join(" · ");
         let (link, connection) = (Route::table(&connection, &name).to_string(), connection.clone());
         view! {
             <section class="finding" aria-label=name.clone()>
@@ -76,7 +76,7 @@ pub(super) fn rules(outputs: &Outputs, step: &Step) -> AnyView {
         true => Route::catalog(Some(outputs.connection.clone())),
         false => Route::table(&outputs.connection, &table),
     };
-    (headline(table, format::count(rules.len() as u64, "rule"), Some(link)), figures(tallies), rule_list(rules))
+    (headline(table, format::counted(rules.len() as u64, "rule"), Some(link)), figures(tallies), rule_list(rules))
         .into_any()
 }
 

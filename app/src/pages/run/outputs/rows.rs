@@ -14,10 +14,10 @@ use crate::{
 };
 
 /// A line that counts the rows, and then those that the outputs keep.
-pub(super) fn counted(rows: Vec<Values>, total: u64, noun: &str, aside: Option<String>) -> AnyView {
+pub(super) fn rows_with_total(rows: Vec<Values>, total: u64, noun: &str, aside: Option<String>) -> AnyView {
     let count = match rows.len() as u64 {
-        kept if kept < total => format!("The first {} of {}", format::grouped(kept), format::count(total, noun)),
-        _ => format::count(total, noun),
+        kept if kept < total => format!("The first {} of {}", format::grouped(kept), format::counted(total, noun)),
+        _ => format::counted(total, noun),
     };
     view! {
         <p class="facts"><strong>{count}</strong>{aside.map(|aside| view! { <span>{aside}</span> })}</p>
@@ -31,8 +31,8 @@ const ERROR: &str = "Why its action failed";
 
 pub(super) fn sql(outputs: &Outputs) -> AnyView {
     let changed = Some(outputs.count("rows_affected")).filter(|&rows| rows > 0);
-    let changed = changed.map(|rows| format!("{} changed", format::count(rows, "row")));
-    counted(outputs.list("rows"), outputs.count("row_count"), "row", changed)
+    let changed = changed.map(|rows| format!("{} changed", format::counted(rows, "row")));
+    rows_with_total(outputs.list("rows"), outputs.count("row_count"), "row", changed)
 }
 
 pub(super) fn sync(outputs: &Outputs, step: &Step) -> AnyView {
@@ -88,7 +88,9 @@ pub(super) fn rule(outputs: &Outputs) -> AnyView {
     };
     let matches = match outputs.count("matched") {
         0 => nothing("No row matched, so no action was taken."),
-        matched => counted(outputs.list("matches").into_iter().map(row).collect(), matched, "matching row", None),
+        matched => {
+            rows_with_total(outputs.list("matches").into_iter().map(row).collect(), matched, "matching row", None)
+        }
     };
     (tallies, matches).into_any()
 }

@@ -4,7 +4,7 @@ use jobgrid_model::Status;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::{Outputs, passed_over, rows::counted};
+use super::{Outputs, passed_over, rows::rows_with_total};
 use crate::{
     components::{Icon, status_icon},
     findings::{Few, Figure, few, figures, nothing, row_table},
@@ -22,7 +22,7 @@ pub(super) fn pages(outputs: &Outputs) -> AnyView {
         Figure::count("Rows found", found),
         Figure::tally("Pages not read", outputs.count("problem_count"), Status::PartialSuccess),
     ]);
-    let rows = (found > 0).then(|| counted(outputs.list("rows"), found, "row", None));
+    let rows = (found > 0).then(|| rows_with_total(outputs.list("rows"), found, "row", None));
     (tallies, passed_over("Pages not read", problems, "url"), rows).into_any()
 }
 

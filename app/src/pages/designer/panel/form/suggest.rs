@@ -39,7 +39,7 @@ pub(super) fn suggest_button(step: Bound<Step>, rules: Bound<Vec<Value>>) -> Any
             let new: Vec<Value> = suggested.rules.into_iter().map(Value::from).filter(is_new).collect();
             toasts.success(match new.len() {
                 0 => format!("The profile of {table} suggests no other rules"),
-                added => format!("Added {} from the profile of {table}", format::count(added as u64, "rule")),
+                added => format!("Added {} from the profile of {table}", format::counted(added as u64, "rule")),
             });
             rules.update(|rules| rules.extend(new));
             Ok(())
