@@ -1,6 +1,6 @@
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 import { card, expectSelected, grid, jobType, press, save } from "../support/grid";
-import { answer, button, expect, open, openAs, openTab, signIn, test, textbox } from "../support/test";
+import { answer, button, expect, link, open, openAs, openTab, signIn, test, textbox } from "../support/test";
 import { script } from "../support/workflows";
 
 const PAIR = { name: "w", steps: [script("a", "A1"), script("b", "B1", "echo b", { retries: 2 })] };
@@ -105,4 +105,38 @@ test("the step picked in a review, a version or production outlasts a reload", a
     await button(page, "Close").click();
     await expect(page).toHaveURL(path);
   }
+});
+
+test("no dialog or menu outlasts the page that it was opened on", async ({ page, server }) => {
+  await server.create(PAIR);
+  await server.api("PUT", "/secrets/KEY", { value: "long enough" });
+  await openAs(page, "admin", "/admin/users");
+  const cover = page.locator("dialog, .menu");
+  for (const opener of [
+    () => button(page, "Delete").click(),
+    () => page.keyboard.press("Control+k"),
+    () => button(page, "Account menu").click(),
+  ]) {
+    await link(page, "Secrets").click();
+    await expect(page).toHaveURL("/admin/secrets");
+    await opener();
+    await expect(cover).toBeVisible();
+    await page.goBack();
+    await expect(button(page, "Add user")).toBeVisible();
+    await expect(cover).toHaveCount(0);
+  }
+
+  // The designer asks about unsaved edits while the page of an earlier click is still on its way.
+  await open(page, "/workflows/w");
+  const asked = new Promise<Route>((hold) => void page.route("/api/overview", hold, { times: 1 }));
+  await link(page, "Home").click();
+  const overview = await asked;
+  await jobType(page, "SQL").click();
+  await link(page, "Workflows").first().click();
+  await expect(cover).toContainText("Save your changes?");
+  await overview.continue();
+  await expect(page).toHaveURL("/");
+  await page.goBack();
+  await expect(card(page, "sql")).toBeVisible();
+  await expect(cover).toHaveCount(0);
 });

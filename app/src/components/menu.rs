@@ -4,6 +4,7 @@ use super::Icon;
 use crate::{
     Route,
     browser::{closest, find_all, focus, on_window},
+    routing::Navigator,
 };
 
 /// The height that a menu wants below its button before it opens upwards instead.
@@ -76,6 +77,7 @@ fn MenuList(place: String, close: Callback<()>, children: Children) -> impl Into
         focus(stops().into_iter().next());
     });
     on_window(ev::resize, move |_| close.run(()));
+    expect_context::<Navigator>().on_next_page(close);
 
     let on_key = move |event: ev::KeyboardEvent| {
         match event.key().as_str() {

@@ -82,6 +82,16 @@ impl Navigator {
         remount(move || Some(self.shown.get()), move |_| self.page.get_value().view())
     }
 
+    /// Runs `close` whenever a page takes this one's place. It is for what covers a page without being part of it.
+    pub fn on_next_page(self, close: Callback<()>) {
+        Effect::new(move |before: Option<()>| {
+            self.shown.track();
+            if before.is_some() {
+                untrack(|| close.try_run(()));
+            }
+        });
+    }
+
     pub fn route(self) -> Option<Route> {
         self.address.with(|address| Route::parse(address))
     }
@@ -178,6 +188,7 @@ impl Navigator {
             self.session.update(visit.me);
             self.address.set(visit.address);
             self.page.set_value(visit.page);
+            self.held.set(None);
             self.shown.set(turn);
             request_animation_frame(enter_page);
         });

@@ -63,6 +63,7 @@ impl Commands {
     }
 
     pub fn view(self) -> impl IntoView {
+        expect_context::<Navigator>().on_next_page(Callback::new(move |()| self.typed.set(None)));
         view! { <Show when=move || self.typed.read().is_some()>{untrack(|| self.palette())}</Show> }
     }
 

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use crate::{
     browser::{Reload, Task},
     components::Dialog,
+    routing::Navigator,
 };
 
 #[derive(Clone)]
@@ -63,6 +64,7 @@ impl Questions {
     }
 
     pub fn view(self) -> impl IntoView {
+        expect_context::<Navigator>().on_next_page(Callback::new(move |()| self.answer(false)));
         let dialog = move |question: Question| {
             view! {
                 <Dialog title=question.title on_close=move || self.answer(false)>

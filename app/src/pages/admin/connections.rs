@@ -66,7 +66,7 @@ fn ConnectionRow(
     let (questions, toasts) = (expect_context::<Questions>(), expect_context::<Toasts>());
     let name = StoredValue::new(connection.name.clone());
     let details = connection.details.clone()?;
-    let (testing, deleting) = (Task::new(), Task::new());
+    let (testing, deleting) = (Task::new(), Task::of_page());
     let test = move |_| {
         testing.run(async move |client| {
             let tested = client.test_connection(&ConnectionTest::Name(name.get_value())).await?;
