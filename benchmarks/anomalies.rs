@@ -12,7 +12,7 @@ use support::Server;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let given = std::env::args().skip(1).find(|argument| argument != "--bench").map(Into::into);
+    let given = support::arguments().pop().map(Into::into);
     let folder = given.or_else(|| jobgrid_testing::data("nab")).context("name the folder of the series")?;
     let server = Server::start(&[]).await?;
     server.add_connection("nab", &format!("file://{}", folder.canonicalize()?.display()))?;

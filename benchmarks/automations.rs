@@ -9,13 +9,9 @@ use futures::{StreamExt, TryStreamExt, stream};
 use jobgrid_client::Client;
 use jobgrid_model::{
     Status, Values,
-    api::{
-        Automation, AutomationCondition, AutomationTarget, Method, Paging, Publish, RunFilter, RunQuery, Service,
-        StartRun,
-    },
-    file,
+    api::{Automation, AutomationCondition, AutomationTarget, Method, Paging, RunFilter, RunQuery, Service, StartRun},
 };
-use support::{Samples, Server};
+use support::{Samples, Server, load::Load};
 
 const AUTOMATIONS: usize = 10_000;
 const REPEATS: usize = 201;
@@ -23,14 +19,10 @@ const WAIT: RunQuery = RunQuery { wait: Some(60.0), outputs: None };
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let flags: Vec<String> = std::env::args().skip(1).filter(|flag| flag != "--bench").collect();
-    let server = Server::start(&flags.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+    let server = Server::start_with_our_flags().await?;
     let client = server.client()?;
     for name in ["cause", "effect"] {
-        let text = format!("name: {name}\nsteps: [{{id: only, type: script, with: {{command: /bin/true}}}}]");
-        let workflow = file::parse(&text).ok().context("the workflow is invalid")?;
-        let revision = client.create_workflow(&workflow).await?.revision;
-        client.publish(name, &Publish { revision }).await?;
+        server.publish_workflow(&Load::Sequence(1).named(name)).await?;
     }
 
     println!("| Automations stored | Median, ms | 99th percentile, ms |\n| ---: | ---: | ---: |");

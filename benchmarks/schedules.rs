@@ -11,10 +11,10 @@ use chrono::{Datelike, DurationRound, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use jobgrid_client::Client;
 use jobgrid_model::{
-    JobType, Schedule, Status, Step, Timestamp, Workflow,
+    Schedule, Status, Timestamp, Workflow,
     api::{Paging, Publish, RunFilter, SaveDraft},
 };
-use support::Server;
+use support::{Server, load::Load};
 
 const SCHEDULES: u32 = 10_000;
 const TOGETHER: u32 = 1_000;
@@ -22,8 +22,7 @@ const AT_REST: Duration = Duration::from_secs(20);
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let flags: Vec<String> = std::env::args().skip(1).filter(|flag| flag != "--bench").collect();
-    let server = Server::start(&flags.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+    let server = Server::start_with_our_flags().await?;
     let client = server.client()?;
     // No two are alike, and none falls due during the benchmark.
     let month = (Utc::now().month() + 5) % 12 + 1;
@@ -53,11 +52,9 @@ async fn main() -> Result<()> {
 
 async fn publish(client: &Client, numbers: Range<u32>, cron: impl Fn(u32) -> String) -> Result<()> {
     let one = async |number: u32| {
-        let with = [("command".to_owned(), "/bin/true".into())].into_iter().collect();
-        let steps = vec![Step { with, ..Step::new("only", JobType::Script) }];
         let (name, schedule) = (format!("w{number}"), Some(Schedule::new(cron(number))));
         let draft =
-            SaveDraft { definition: Workflow { steps, schedule, ..Workflow::new(&name) }, revision: None, id: None };
+            SaveDraft { definition: Workflow { schedule, ..Load::Sequence(1).named(&name) }, revision: None, id: None };
         let saved = match client.save_draft(&name, &draft).await {
             Err(error) if error.status == 404 => client.create_workflow(&draft.definition).await?,
             saved => saved?,

@@ -12,14 +12,17 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use jobgrid_client::Client;
 use jobgrid_model::{
-    Cell, JobType, Status, Step, Workflow,
-    api::{Publish, RunQuery, StartRun},
+    Status,
+    api::{RunQuery, StartRun},
 };
 use jobgrid_testing::{Nats, Postgres, Process};
-use support::{Samples, Server, jobgrid, plain};
+use support::{
+    Samples, Server, jobgrid,
+    load::{Load, STEP},
+    plain,
+};
 use tempfile::TempDir;
 
-const NOTHING: &str = "/bin/true";
 /// Of each worker, by default.
 const SLOTS: u32 = 16;
 const SEQUENCE: u32 = 100;
@@ -37,7 +40,7 @@ struct Cluster {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let own;
-    let database = match std::env::args().skip(1).find(|argument| argument != "--bench") {
+    let database = match support::arguments().pop() {
         Some(url) => url,
         None => {
             own = Postgres::start().context("name a PostgreSQL database, or install its server")?;
@@ -54,12 +57,12 @@ async fn main() -> Result<()> {
 
 async fn time_a_step(cluster: &mut Cluster) -> Result<()> {
     cluster.grow_to(1).await?;
-    cluster.publish("sequence", NOTHING, (0..SEQUENCE).map(|column| Cell { column, row: 0 })).await?;
+    cluster.server.publish_workflow(&Load::Sequence(SEQUENCE).named("sequence")).await?;
     let (mut runs, mut alone) = (Samples::default(), Samples::default());
     for _ in 0..9 {
         runs.0.push(cluster.time("sequence").await? / SEQUENCE);
         for _ in 0..SEQUENCE {
-            alone.time(async { Ok(plain(NOTHING).status().map(drop)?) }).await?;
+            alone.time(async { Ok(plain(STEP).status().map(drop)?) }).await?;
         }
     }
     let (step, alone) = (runs.milliseconds(), alone.milliseconds());
@@ -75,7 +78,7 @@ async fn time_sleepers(cluster: &mut Cluster) -> Result<()> {
     for workers in [1, 2, 4, 8] {
         cluster.grow_to(workers as usize).await?;
         let (name, steps) = (format!("sleepers-{workers}"), workers * SLOTS * WAVES);
-        cluster.publish(&name, "sleep 1", column(steps)).await?;
+        cluster.server.publish_workflow(&Load::Parallel(steps).running("sleep 1", &name)).await?;
         let rate = f64::from(steps) / cluster.time(&name).await?.as_secs_f64();
         let linear = *of_one.get_or_insert(rate) * f64::from(workers);
         println!("| {workers} | {rate:.1} | {:.1}% |", 100.0 * rate / linear);
@@ -85,17 +88,13 @@ async fn time_sleepers(cluster: &mut Cluster) -> Result<()> {
 
 /// Workers, NATS and PostgreSQL share the processors here, so the server's own time says more about its ceiling.
 async fn time_a_flood(cluster: &Cluster) -> Result<()> {
-    cluster.publish("flood", NOTHING, column(FLOOD)).await?;
+    cluster.server.publish_workflow(&Load::Parallel(FLOOD).named("flood")).await?;
     let before = cluster.server.processor_time()?;
     let rate = f64::from(FLOOD) / cluster.time("flood").await?.as_secs_f64();
     let cost = (cluster.server.processor_time()?.saturating_sub(before) / FLOOD).as_secs_f64();
-    println!("\nOne driver and {} workers take {rate:.0} steps of `{NOTHING}` a second.", cluster.workers.len());
+    println!("\nOne driver and {} workers take {rate:.0} steps of `{STEP}` a second.", cluster.workers.len());
     println!("Each costs the server {:.2} ms of processor time: {:.0} a second for one core.", cost * 1e3, 1.0 / cost);
     Ok(())
-}
-
-fn column(steps: u32) -> impl Iterator<Item = Cell> {
-    (0..steps).map(|row| Cell { column: 0, row })
 }
 
 impl Cluster {
@@ -112,18 +111,6 @@ impl Cluster {
             ensure!(began.elapsed() < Duration::from_secs(30), "a worker doesn't connect: {logs}");
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        Ok(())
-    }
-
-    async fn publish(&self, name: &str, command: &str, cells: impl Iterator<Item = Cell>) -> Result<()> {
-        let step = |cell: Cell| Step {
-            cell: Some(cell),
-            with: [("command".to_owned(), command.into())].into_iter().collect(),
-            ..Step::new(cell.to_string(), JobType::Script)
-        };
-        let workflow = Workflow { steps: cells.map(step).collect(), ..Workflow::new(name) };
-        let revision = self.client.create_workflow(&workflow).await?.revision;
-        self.client.publish(name, &Publish { revision }).await?;
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A database of many tables, and a table of many columns.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use jobgrid_model::JobType;
 use serde_json::{Value, json};
 
@@ -61,10 +61,5 @@ fn connect(trial: &Trial, name: &str, sql: &str) -> Result<Database> {
 /// Runs one step on `source`. `expected` is a pointer into its outputs, and what must be there.
 async fn job(trial: &Trial, name: &str, job_type: JobType, with: Value, expected: (&str, u32)) -> Result<()> {
     trial.server.publish(name, job_type, "source", with).await?;
-    let run = async {
-        let (outputs, (pointer, expected)) = (trial.server.outputs(name).await?, expected);
-        ensure!(outputs.pointer(pointer) == Some(&Value::from(expected)), "{pointer} is not {expected}");
-        Ok(())
-    };
-    trial.once(name, run).await
+    trial.once(name, trial.server.run_expecting(name, expected.0, expected.1.into())).await
 }

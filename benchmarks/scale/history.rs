@@ -70,7 +70,7 @@ async fn fill(trial: &Trial, workflows: u32, runs: u32) -> Result<()> {
 }
 
 fn two_steps(name: &str) -> Workflow {
-    let mut workflow = Workflow { name: name.to_owned(), ..Load::Sequence(2).workflow() };
+    let mut workflow = Load::Sequence(2).named(name);
     for (step, id) in workflow.steps.iter_mut().zip(["extract", "load"]) {
         step.id = id.into();
     }

@@ -1,7 +1,7 @@
 //! A workflow of many steps.
 
 use anyhow::Result;
-use jobgrid_model::{Workflow, file};
+use jobgrid_model::file;
 use serde_json::json;
 
 use crate::{
@@ -10,8 +10,7 @@ use crate::{
 };
 
 pub async fn steps(trial: &Trial) -> Result<()> {
-    let named = |name: &str, load: Load| Workflow { name: name.to_owned(), ..load.workflow() };
-    let (long, wide) = (named("long", Load::Sequence(trial.size)), named("wide", Load::Parallel(trial.size)));
+    let (long, wide) = (Load::Sequence(trial.size).named("long"), Load::Parallel(trial.size).named("wide"));
     let client = trial.server.client()?;
     trial.once("Save and publish, through REST", trial.server.publish_workflow(&long)).await?;
     trial.once("Run in sequence, through REST", run_to_end(&client, "long", 1)).await?;

@@ -1,4 +1,4 @@
-//! Workflows whose steps do nothing, and the same work for `make`.
+//! Workflows whose steps do nothing.
 
 use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -8,7 +8,7 @@ use jobgrid_model::{
     api::{RunQuery, StartRun},
 };
 
-const STEP: &str = "/bin/true";
+pub const STEP: &str = "/bin/true";
 /// How many requests the client has open at once.
 const CONNECTIONS: usize = 32;
 
@@ -20,39 +20,35 @@ pub enum Load {
 }
 
 impl Load {
+    pub fn title(self) -> String {
+        match self {
+            Self::Sequence(steps) => format!("{steps} steps in sequence"),
+            Self::Parallel(steps) => format!("{steps} parallel steps"),
+            Self::Runs(runs) => format!("{runs} runs together"),
+        }
+    }
+
     pub fn workflow(self) -> Workflow {
-        let (name, cells): (String, Vec<Cell>) = match self {
-            Self::Sequence(n) => {
-                (format!("{n} steps in sequence"), (0..n).map(|column| Cell { column, row: 0 }).collect())
-            }
-            Self::Parallel(n) => (format!("{n} parallel steps"), (0..n).map(|row| Cell { column: 0, row }).collect()),
-            Self::Runs(n) => (format!("{n} runs together"), vec![Cell { column: 0, row: 0 }]),
+        self.named(&self.title())
+    }
+
+    pub fn named(self, name: &str) -> Workflow {
+        self.running(STEP, name)
+    }
+
+    /// With another command in each step.
+    pub fn running(self, command: &str, name: &str) -> Workflow {
+        let cells: Vec<Cell> = match self {
+            Self::Sequence(steps) => (0..steps).map(|column| Cell { column, row: 0 }).collect(),
+            Self::Parallel(steps) => (0..steps).map(|row| Cell { column: 0, row }).collect(),
+            Self::Runs(_) => vec![Cell { column: 0, row: 0 }],
         };
         let step = |cell: Cell| Step {
             cell: Some(cell),
-            with: [("command".to_owned(), STEP.into())].into_iter().collect(),
+            with: [("command".to_owned(), command.into())].into_iter().collect(),
             ..Step::new(cell.to_string(), JobType::Script)
         };
         Workflow { steps: cells.into_iter().map(step).collect(), ..Workflow::new(name) }
-    }
-
-    pub fn makefile(self) -> String {
-        let (steps, is_sequence) = match self {
-            Self::Sequence(steps) => (steps, true),
-            Self::Parallel(steps) => (steps, false),
-            Self::Runs(_) => (1, false),
-        };
-        let before = |step: u32| if is_sequence && step > 0 { format!("s{}", step - 1) } else { String::new() };
-        let all: String = (0..steps).map(|step| format!(" s{step}")).collect();
-        let rules: String = (0..steps).map(|step| format!("s{step}: {}\n\t@{STEP}\n", before(step))).collect();
-        format!("all:{all}\n{rules}")
-    }
-
-    pub fn make_command(self) -> String {
-        match self {
-            Self::Sequence(_) | Self::Parallel(_) => "make -j2".to_owned(),
-            Self::Runs(runs) => format!("yes s0 | head -{runs} | xargs -P2 -n1 make -r"),
-        }
     }
 }
 

@@ -2,8 +2,9 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod beside_make;
+pub mod data_jobs;
 pub mod load;
-pub mod peer;
 pub mod postgres;
 
 use std::{
@@ -35,6 +36,11 @@ pub struct Server {
 impl Server {
     pub async fn start(flags: &[&str]) -> Result<Self> {
         Self::start_with(flags, &[]).await
+    }
+
+    /// With the flags that the benchmark was given.
+    pub async fn start_with_our_flags() -> Result<Self> {
+        Self::start(&arguments().iter().map(String::as_str).collect::<Vec<_>>()).await
     }
 
     /// `flags` say where the data is, and go to the other commands too.
@@ -111,6 +117,13 @@ impl Server {
         Ok(step["outputs"].take())
     }
 
+    /// Runs a workflow of one step, which must give `expected` at this `pointer` into its outputs.
+    pub async fn run_expecting(&self, name: &str, pointer: &str, expected: u64) -> Result<()> {
+        let outputs = self.outputs(name).await?;
+        ensure!(outputs.pointer(pointer) == Some(&Value::from(expected)), "{name}: {pointer} is not {expected}");
+        Ok(())
+    }
+
     /// How long its threads have spent on a processor.
     pub fn processor_time(&self) -> Result<Duration> {
         let of_thread = |thread: std::io::Result<std::fs::DirEntry>| -> Result<u64> {
@@ -162,6 +175,11 @@ impl Drop for Server {
         self.process.kill().ok();
         self.process.wait().ok();
     }
+}
+
+/// The benchmark's own, without the one that cargo adds.
+pub fn arguments() -> Vec<String> {
+    std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
 }
 
 /// The binary of this build, or the one that `JOBGRID_BIN` names.

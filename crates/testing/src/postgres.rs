@@ -25,6 +25,11 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn start() -> Option<Self> {
+        Self::start_with(&[])
+    }
+
+    /// Each setting is `name=value`.
+    pub fn start_with(settings: &[&str]) -> Option<Self> {
         let programs = crate::or_skip(programs(), "PostgreSQL's server is not installed")?;
         let (port, folder) = (Port::reserve(), tempfile::tempdir().expect("a folder can be made"));
         let password = format!("{:016x}", rand::random::<u64>());
@@ -38,6 +43,7 @@ impl Postgres {
 
         let mut command = as_owner(&programs.join("postgres"), folder.path());
         command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &port.number.to_string()]);
+        command.args(settings.iter().flat_map(|&setting| ["-c", setting]));
         let url = format!("postgres://postgres:{password}@127.0.0.1:{}/postgres", port.number);
         Some(Self { url, process: ready(&mut command), command, _port: port, _folder: folder })
     }

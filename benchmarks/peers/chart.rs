@@ -1,6 +1,6 @@
 //! The tools' times as an SVG: a row for each tool, and a panel of bars on a logarithmic scale for each load.
 
-use crate::{LOADS, Times};
+use crate::support::beside_make::{LOADS, Times};
 
 const MARGIN: f64 = 24.0;
 const NAMES_WIDTH: f64 = 230.0;
@@ -61,7 +61,7 @@ pub fn draw(ours: &Times, floor: &Times, mut peers: Vec<&Times>) -> String {
         ),
     ];
     for (panel, load) in LOADS.into_iter().enumerate() {
-        lines.push(text("load", panel_left(panel), ROWS_TOP - 14.0, &load.workflow().name));
+        lines.push(text("load", panel_left(panel), ROWS_TOP - 14.0, &load.title()));
         for power in axis.first_power..=axis.last_power {
             let milliseconds = 10_f64.powi(power);
             let x = panel_left(panel) + axis.length(milliseconds);
