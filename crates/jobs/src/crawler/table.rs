@@ -6,7 +6,7 @@ use jobgrid_model::Values;
 use scraper::ElementRef;
 
 use super::{page::PageRows, text};
-use crate::sql::distinct;
+use crate::rows::distinct_names;
 
 const MOST_COLUMNS: usize = 1_000;
 /// Further rows of header cells are data.
@@ -105,8 +105,8 @@ fn column_names(headers: &[Vec<Rc<str>>], width: usize) -> Vec<String> {
         let mut parts: Vec<&str> = headers.iter().filter_map(|line| line.get(at)).map(|text| &**text).collect();
         parts.retain(|part| !part.is_empty());
         parts.dedup();
-        if parts.is_empty() { format!("column_{}", at + 1) } else { parts.join(" ").chars().take(NAME_CHARS).collect() }
+        parts.join(" ").chars().take(NAME_CHARS).collect::<String>()
     };
     let names: Vec<String> = (0..width).map(name).collect();
-    distinct(&names.iter().map(String::as_str).collect::<Vec<_>>()).into_iter().collect()
+    distinct_names(&names, str::to_owned)
 }

@@ -1,9 +1,6 @@
 //! Where the table is among a file's or a sheet's rows: below titles and its header, and above totals and notes.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::ops::Range;
 
 use super::{
     grid::{Field, Grid, MOST_COLUMNS, Mark, Record},
@@ -157,19 +154,4 @@ pub(super) fn footer<'a>(grid: &'a Grid, last: &Record, width: usize) -> Option<
         is_totals_label(text) && filled.peek().is_some() && filled.all(|field| see(grid, field).has(Seen::NUMBER));
     let is_note = grid.fields_of(last).len() == 1 && width > 1 && (text == "```" || text.contains([' ', ':']));
     (is_totals || is_note).then_some(text)
-}
-
-/// Names every column, each differently in any letter case.
-pub(super) fn distinct(names: &[String]) -> Vec<String> {
-    let given: HashSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
-    let (mut taken, mut numbers) = (HashSet::new(), HashMap::new());
-    let name = |(number, name): (usize, &String)| {
-        let base = if name.is_empty() { format!("column_{number}") } else { name.clone() };
-        let unused = numbers.entry(base.to_lowercase()).or_insert(2_usize..);
-        let others = unused.map(|number| format!("{base}_{number}"));
-        let mut choices = std::iter::once(base.clone()).chain(others);
-        let is_free = |choice: &String| choice == name || !given.contains(&choice.to_lowercase());
-        choices.find(|choice| is_free(choice) && taken.insert(choice.to_lowercase())).unwrap_or_default()
-    };
-    (1..).zip(names).map(name).collect()
 }

@@ -7,7 +7,6 @@ use jobgrid_model::catalog::{ColumnShape, TableShape};
 
 use super::{
     grid::{Grid, Record},
-    layout,
     location::Entry,
     pieces::{Opened, blocking},
     readings,
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::{
     outcome::shorten,
-    rows::{Batch, Column, Kind, Rows, Vector},
+    rows::{Batch, Column, Kind, Rows, Vector, distinct_names},
 };
 
 /// The rows of totals and notes that can be left out.
@@ -70,8 +69,8 @@ impl Table {
         let width = given.len().max(survey.columns.len());
         given.resize(width, String::new());
         survey.columns.resize(width, Default::default());
-        let described =
-            layout::distinct(&given).into_iter().zip(readings::of(&survey.columns, &given, &file)).enumerate();
+        let names = distinct_names(&given, str::to_lowercase);
+        let described = names.into_iter().zip(readings::of(&survey.columns, &given, &file)).enumerate();
         let columns = described
             .map(|(position, (name, (reading, doubt)))| FileColumn {
                 name,

@@ -15,7 +15,7 @@ pub(crate) use batch::{Batch, Cell, Column, Kind, Vector};
 pub(crate) use digits::Digits;
 use futures::{future::BoxFuture, stream::BoxStream};
 use jobgrid_model::{api::ConnectionKind, catalog::TableShape, jobs::sync::Mode, template::Scope};
-pub(crate) use names::{find_column, find_name, is_wanted};
+pub(crate) use names::{distinct_names, find_column, find_name, is_wanted};
 pub(crate) use open::{COMMIT_GRACE, LONGEST_CLOSE, close, open, with_tables};
 
 pub(crate) type Reply<'a, T> = BoxFuture<'a, Result<T, String>>;

@@ -1,4 +1,6 @@
-//! Finds tables and columns by the names that people type.
+//! The names of tables and columns: finding them as people type them, and telling them apart.
+
+use std::collections::{HashMap, HashSet};
 
 use jobgrid_model::{catalog::fits, validate::names::suggestion};
 
@@ -29,4 +31,20 @@ pub(crate) fn find_column(columns: &[Column], name: &str) -> Result<usize, Strin
 /// Whether a table fits a step's `tables`.
 pub(crate) fn is_wanted(patterns: &[String], name: &str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| fits(pattern, name))
+}
+
+/// Turns `id, id` into `id, id_2`, and an empty third name into `column_3`, without taking another column's name. Two
+/// names are the same if `fold` makes them so.
+pub(crate) fn distinct_names(names: &[impl AsRef<str>], fold: fn(&str) -> String) -> Vec<String> {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    let given: HashSet<_> = names.iter().map(|name| fold(name)).collect();
+    let (mut taken, mut numbers) = (HashSet::new(), HashMap::new());
+    let name = |(position, name): (usize, &str)| {
+        let base = if name.is_empty() { format!("column_{position}") } else { name.to_owned() };
+        let unused = numbers.entry(fold(&base)).or_insert(2_usize..);
+        let mut choices = std::iter::once(base.clone()).chain(unused.map(|number| format!("{base}_{number}")));
+        let is_free = |choice: &str| choice == name || !given.contains(&fold(choice));
+        choices.find(|choice| is_free(choice) && taken.insert(fold(choice))).unwrap_or_default()
+    };
+    (1..).zip(names).map(name).collect()
 }

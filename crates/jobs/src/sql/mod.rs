@@ -13,7 +13,6 @@ use futures::TryStreamExt;
 use jobgrid_model::{Values, jobs::sql::Settings, template::Scope, wording::counted};
 use plan::{Plan, Planned};
 use preview::Preview;
-pub(crate) use preview::distinct;
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::mpsc,
@@ -26,7 +25,7 @@ use crate::{
     files::SqliteCopy,
     log::Log,
     outcome::{Failure, Report},
-    rows::{COMMIT_GRACE, LONGEST_CLOSE},
+    rows::{COMMIT_GRACE, LONGEST_CLOSE, distinct_names},
 };
 
 pub(crate) async fn run(settings: &Settings, job: &Job, report: &mut Report<'_>) -> Result<(), Failure> {
@@ -220,7 +219,7 @@ impl Attempt<'_, '_> {
                 Item::Row(row) => {
                     preview.add(&*row, &self.job.mask)?;
                     if let Some(reader) = reader {
-                        let names = names.get_or_insert_with(|| distinct(&row.names()));
+                        let names = names.get_or_insert_with(|| distinct_names(&row.names(), str::to_owned));
                         let values = names.iter().cloned().zip(row.values()?).collect();
                         let binary = names.iter().enumerate().filter(|(at, _)| row.is_binary(*at));
                         let record = Record { values, binary_columns: binary.map(|(_, name)| name.clone()).collect() };

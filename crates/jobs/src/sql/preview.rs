@@ -1,14 +1,12 @@
 //! Counts a statement's rows, and keeps the first ones for the outputs.
 
-use std::collections::HashMap;
-
-use indexmap::IndexSet;
 use jobgrid_model::{Values, limits};
 use serde_json::Value;
 
 use crate::{
     Mask,
     database::{QueryError, Row},
+    rows::distinct_names,
 };
 
 /// What the outputs need besides the rows.
@@ -19,7 +17,7 @@ const OTHER_BYTES: usize = 100;
 pub(super) struct Preview {
     pub row_count: u64,
     keeps_rows: bool,
-    names: IndexSet<String>,
+    names: Vec<String>,
     rows: Vec<Value>,
     bytes: usize,
     has_ended: bool,
@@ -41,7 +39,7 @@ impl Preview {
             return Ok(());
         }
         if self.names.is_empty() {
-            self.names = distinct(&row.names());
+            self.names = distinct_names(&row.names(), str::to_owned);
         }
         let row: Values = self.names.iter().cloned().zip(row.values()?).collect();
         // The limit applies after masking, which can lengthen a row.
@@ -65,16 +63,4 @@ impl Preview {
             [("rows", self.rows.into()), ("row_count", self.row_count.into()), ("rows_affected", rows_affected.into())];
         outputs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
-}
-
-/// Turns `id, id` into `id, id_2`, without taking another column's name.
-pub(crate) fn distinct(names: &[&str]) -> IndexSet<String> {
-    let (given, mut taken, mut numbers) =
-        (IndexSet::<_>::from_iter(names.iter().copied()), IndexSet::new(), HashMap::new());
-    for &name in names {
-        let unused = numbers.entry(name).or_insert(2_usize..);
-        let others = unused.map(|number| format!("{name}_{number}")).filter(|other| !given.contains(other.as_str()));
-        taken.extend(std::iter::once(name.to_owned()).chain(others).find(|name| !taken.contains(name)));
-    }
-    taken
 }

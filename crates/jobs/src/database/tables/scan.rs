@@ -1,6 +1,6 @@
 //! Turns a [`Scan`] into a query, and its result into a stream of batches.
 
-use std::{collections::HashSet, future::ready};
+use std::future::ready;
 
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use jobgrid_model::{
@@ -11,7 +11,7 @@ use jobgrid_model::{
 use tokio::sync::mpsc;
 
 use super::DatabaseTables;
-use crate::rows::{Batch, Cell, Column, Kind, Rows, Scan, Since, Vector, find_column};
+use crate::rows::{Batch, Cell, Column, Kind, Rows, Scan, Since, Vector, distinct_names, find_column};
 
 pub(in crate::database) struct Reading {
     pub sql: String,
@@ -128,12 +128,9 @@ impl DatabaseTables {
         if columns.is_empty() {
             return Err("the query gives no columns".to_owned());
         }
-        let mut taken = HashSet::new();
-        for column in &mut columns {
-            let numbered = (2..=u16::MAX).map(|number| format!("{}_{number}", column.name));
-            let free = std::iter::once(column.name.clone()).chain(numbered).find(|name| taken.insert(name.clone()));
-            column.name = free.unwrap_or_default();
-        }
+        let given: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+        let distinct = distinct_names(&given, str::to_owned);
+        columns.iter_mut().zip(distinct).for_each(|(column, name)| column.name = name);
         let names = (0..columns.len()).map(|at| format!("c{at}")).collect();
         Ok(Origin { query: Some(query), from: "jobgrid_query".to_owned(), columns, names })
     }

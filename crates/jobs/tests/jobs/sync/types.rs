@@ -185,3 +185,12 @@ async fn the_items_of_an_array_are_not_rounded() {
     let bottomless = json!({"query": "SELECT repeat('{', 500000) AS v"});
     failed(&sync(&both.beside(), &both, bottomless).await, "dimensions");
 }
+
+#[tokio::test]
+async fn a_query_s_columns_are_named_as_in_a_sql_step() {
+    let both = Attempt::on_new(Sqlite).await.unwrap();
+    let query = r#"SELECT 1 AS id, 2 AS id, 3 AS id_2, 4 AS """#;
+    written(&both, &both, json!({"query": query})).await;
+    let expected = json!([{"id": 1, "id_3": 2, "id_2": 3, "column_4": 4}]);
+    assert_eq!([&both.rows("SELECT * FROM copy").await, &both.rows(query).await], [&expected; 2]);
+}
