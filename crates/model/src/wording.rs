@@ -6,8 +6,14 @@ pub fn counted(number: u64, noun: &str) -> String {
 }
 
 pub fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
+    with_commas(&number.to_string())
+}
+
+/// Groups the thousands of a number that may have a sign, a fraction and any number of digits.
+pub fn with_commas(number: &str) -> String {
+    let start = usize::from(number.starts_with('-'));
+    let end = number[start..].find(|c: char| !c.is_ascii_digit()).map_or(number.len(), |digits| start + digits);
+    let mut grouped = number.to_owned();
+    (start + 1..end).rev().filter(|at| (end - at) % 3 == 0).for_each(|at| grouped.insert(at, ','));
+    grouped
 }

@@ -3,10 +3,10 @@
 use jobgrid_model::{
     Timestamp,
     jobs::data_quality::{Check, Rule},
-    wording::counted,
+    wording::{counted, with_commas},
 };
 
-use super::{literal::Bounds, tally::Tally, wording::with_commas};
+use super::{literal::Bounds, tally::Tally};
 use crate::{
     measure::{as_moment, as_number, canonical},
     rows::{Cell, Kind},

@@ -3,6 +3,7 @@
 use jobgrid_model::{
     jobs::data_quality::{Check, Comparison, Format, Rule},
     template::to_text,
+    wording::with_commas,
 };
 use serde_json::Value;
 
@@ -75,13 +76,4 @@ fn comparison(comparison: Comparison) -> &'static str {
         Comparison::GreaterThan => "greater than",
         Comparison::AtLeast => "at least",
     }
-}
-
-/// Groups the thousands of a number that may have a sign, a fraction and any number of digits.
-pub(super) fn with_commas(number: &str) -> String {
-    let start = usize::from(number.starts_with('-'));
-    let end = number[start..].find(|c: char| !c.is_ascii_digit()).map_or(number.len(), |digits| start + digits);
-    let mut grouped = number.to_owned();
-    (start + 1..end).rev().filter(|at| (end - at) % 3 == 0).for_each(|at| grouped.insert(at, ','));
-    grouped
 }
