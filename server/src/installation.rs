@@ -3,11 +3,9 @@
 use std::{fs::File, io, path::PathBuf, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result};
-use jobgrid_engine::{Clock, Config, DataFolder, Engine, Key, Vault, automations::Presets};
-use jobgrid_store::{Location, Snapshot, Store};
+use jobgrid_engine::{Clock, Config, DataFolder, Engine, Key, KeySource, Vault, automations::Presets};
+use jobgrid_store::{Location, Store};
 use tokio::{io::AsyncWriteExt, process::Command};
-
-use crate::backup;
 
 /// Where Jobgrid keeps things.
 #[derive(Clone, clap::Args)]
@@ -28,24 +26,19 @@ impl Storage {
 
     /// Safe beside a running server.
     pub(crate) async fn open_store(&self) -> Result<Store> {
-        let location = match &self.database_url {
-            Some(url) => Location::Postgres(url.clone()),
-            None => Location::Sqlite(DataFolder::open(&self.data)?.database()),
-        };
-        Ok(Store::open(&location).await?)
+        Ok(Store::open(&self.location()?).await?)
     }
 
-    /// An older Jobgrid can't open migrated data, so an upgrade that is bound to fail must do so first. Whatever else
-    /// is wrong, opening the store says it better.
-    async fn check_key_before_migrating(&self) -> Result<()> {
-        let Ok(mut snapshot) = Snapshot::open(&backup::location(self)).await else { return Ok(()) };
-        let is_older = snapshot.schema().await.is_ok_and(|schema| schema < jobgrid_store::latest_schema());
-        let needed = if is_older { snapshot.key_in_use().await.ok().flatten() } else { None };
-        snapshot.close().await;
-        if let Some(needed) = needed {
-            Key::open(&backup::key_source(self)?, Some(&needed))?;
-        }
-        Ok(())
+    /// For what needs the encryption key: without that, older data is left as it is.
+    pub(crate) async fn open_store_with_key(&self, key: &KeySource) -> Result<Store> {
+        Store::open_with_key(&self.location()?, |needed| Ok(Key::open(key, Some(needed)).map(drop)?)).await
+    }
+
+    fn location(&self) -> Result<Location> {
+        Ok(match &self.database_url {
+            Some(url) => Location::Postgres(url.clone()),
+            None => Location::Sqlite(DataFolder::open(&self.data)?.database()),
+        })
     }
 }
 
@@ -69,8 +62,7 @@ impl Installation {
         let mut folder = DataFolder::open(&storage.data)?.with_key(storage.key_file.as_deref())?;
         let takes_turns = storage.database_url.is_some() && matches!(purpose, Purpose::Server(..));
         let folder_lock = if takes_turns { folder.share().await? } else { folder.lock()? };
-        storage.check_key_before_migrating().await?;
-        let store = storage.open_store().await?;
+        let store = storage.open_store_with_key(folder.key()).await?;
         let store = if takes_turns { store } else { store.lock_for_server().await? };
         if takes_turns {
             start_watchdog(&folder).context("the server's watchdog can't be started")?;

@@ -22,7 +22,7 @@ pub(crate) enum Errand {
     Backfill { run: Box<NewRun>, first: NaiveDate, last: NaiveDate },
     Cancel { run: RunId, by: String },
     CancelBackfill { backfill: BackfillId, by: String },
-    Answer { run: RunId, step: String, user: User, is_expert: bool, answer: TaskAnswer },
+    Answer { run: RunId, step: String, user: User, is_expert: bool, answer: TaskAnswer, key: String },
     Reschedule(Option<WorkflowId>),
     Datasets,
     Listen,
@@ -34,7 +34,7 @@ impl Errand {
     /// Gives a start an idempotency key, unless it has one.
     pub fn make_repeatable(&mut self) {
         if let Self::Start(run) = self {
-            run.idempotency_key.get_or_insert_with(|| format!("errand {:032x}", rand::random::<u128>()));
+            run.idempotency_key.get_or_insert_with(new_key);
         }
     }
 
@@ -45,11 +45,7 @@ impl Errand {
 
     /// Whether doing it twice is the same as doing it once.
     pub fn is_repeatable(&self) -> bool {
-        match self {
-            Self::Start(run) => run.idempotency_key.is_some(),
-            Self::Backfill { .. } | Self::Answer { .. } => false,
-            _ => true,
-        }
+        !matches!(self, Self::Start(run) if run.idempotency_key.is_none())
     }
 }
 
@@ -78,8 +74,10 @@ impl Engine {
             Errand::CancelBackfill { backfill, by } => {
                 self.ask(|reply| Message::CancelBackfill { backfill, by, reply }).await?;
             }
-            Errand::Answer { run, step, user, is_expert, answer } => {
-                self.ask(|reply| Message::Answer { run, step, user, is_expert, answer, reply }).await??;
+            Errand::Answer { run, step, user, is_expert, answer, key } => {
+                if !self.shared.store.has_event(&key).await? {
+                    self.ask(|reply| Message::Answer { run, step, user, is_expert, answer, key, reply }).await??;
+                }
             }
             Errand::Reschedule(workflow) => {
                 self.shared.republished.send_replace(());
@@ -115,6 +113,11 @@ impl Engine {
             steps.into_iter().zip(texts).for_each(|(position, text)| run.steps[position].progress = text);
         }
     }
+}
+
+/// Stored with what an errand does, so that the next driver can tell whether it is done.
+pub(crate) fn new_key() -> String {
+    format!("errand {:032x}", rand::random::<u128>())
 }
 
 fn live_steps(run: &Run) -> Vec<usize> {

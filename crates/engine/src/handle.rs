@@ -14,14 +14,14 @@ use jobgrid_model::{
     api::{TaskAnswer, User},
 };
 use jobgrid_store::Store;
-use tokio::sync::{broadcast, mpsc, oneshot, watch};
+use tokio::sync::{Notify, broadcast, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     Clock, DataFolder, EngineError, Files, Result, Vault,
     automations::{Hub, Presets},
     driver::{Driver, Message},
-    errand::Errand,
+    errand::{Errand, new_key},
     plans::Plans,
     progress::Progress,
     servers::Servers,
@@ -75,6 +75,8 @@ pub(crate) struct Shared {
     pub up_since: Timestamp,
     /// Whether the driver before may be another server, and still alive.
     pub is_takeover: bool,
+    /// Stops the steps that are running on this server, even while the driver waits for the database.
+    pub cut_off: Notify,
     /// Once it starts no more steps.
     pub leaving: CancellationToken,
     pub logs: PathBuf,
@@ -100,6 +102,7 @@ impl Shared {
             datasets_changed: watch::Sender::new(()),
             stopping: self.stopping.child_token(),
             is_on_hold: AtomicBool::new(false),
+            cut_off: Notify::new(),
             leaving: self.leaving.clone(),
             logs: self.logs.clone(),
             channels: self.channels.clone(),
@@ -144,6 +147,7 @@ impl Engine {
             vault: vault.into(),
             up_since: clock.now(),
             is_takeover: false,
+            cut_off: Notify::new(),
             leaving: stopping.child_token(),
             plans: Plans::new(store.clone()),
             progress: Progress::default(),
@@ -240,7 +244,7 @@ impl Engine {
         is_expert: bool,
         answer: TaskAnswer,
     ) -> Result<()> {
-        self.send(Errand::Answer { run, step, user, is_expert, answer }).await
+        self.send(Errand::Answer { run, step, user, is_expert, answer, key: new_key() }).await
     }
 
     /// Cancels its live run, and starts no more.

@@ -11,7 +11,11 @@ use jobgrid_model::{
     schedule::Cron,
 };
 
-use crate::{Engine, EngineError, Result, driver::Message, errand::Errand};
+use crate::{
+    Engine, EngineError, Result,
+    driver::Message,
+    errand::{Errand, new_key},
+};
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct NewRun {
@@ -33,7 +37,7 @@ pub struct NewRun {
 }
 
 pub(crate) struct NewBackfill {
-    /// What each of its runs is made from.
+    /// What each of its runs is made from. The idempotency key is that of the whole.
     pub run: NewRun,
     pub occasions: Vec<Occasion>,
 }
@@ -104,7 +108,8 @@ impl Engine {
     }
 
     /// One run for each tick on these days, both included, or for each day if the workflow has no schedule.
-    pub async fn start_backfill(&self, run: NewRun, first: NaiveDate, last: NaiveDate) -> Result<BackfillId> {
+    pub async fn start_backfill(&self, mut run: NewRun, first: NaiveDate, last: NaiveDate) -> Result<BackfillId> {
+        run.idempotency_key.get_or_insert_with(new_key);
         self.send(Errand::Backfill { run: run.into(), first, last }).await
     }
 
@@ -162,7 +167,7 @@ impl Engine {
             runs if runs == most => {
                 invalid(format!("that is more than the limit of {} runs; choose fewer days", limits::BACKFILL_RUNS))
             }
-            _ => self.ask(|reply| Message::Backfill { new: NewBackfill { run, occasions }.into(), reply }).await,
+            _ => self.ask(|reply| Message::Backfill { new: NewBackfill { run, occasions }.into(), reply }).await?,
         }
     }
 

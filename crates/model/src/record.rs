@@ -134,6 +134,7 @@ pub struct BackfillRecord {
     pub created_at: Timestamp,
     pub ended_at: Option<Timestamp>,
     pub cancelled_by: Option<String>,
+    pub idempotency_key: Option<String>,
 }
 
 /// Something that happened in a run.

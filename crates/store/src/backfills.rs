@@ -1,7 +1,7 @@
 //! Backfills and catch-ups.
 
 use jobgrid_model::{
-    BackfillId, Status,
+    BackfillId, Status, WorkflowId,
     api::{Backfill, BackfillFilter, List, Method, Paging, StepCounts, TickOutcome, User},
     record::BackfillRecord,
 };
@@ -38,22 +38,12 @@ impl Store {
 
     /// Oldest first.
     pub async fn unfinished_backfills(&self) -> Result<Vec<BackfillRecord>> {
-        let record = |row: &Row| {
-            Ok(BackfillRecord {
-                id: row.get("id")?,
-                workflow: row.get("workflow_id")?,
-                version: row.get("version_id")?,
-                method: row.get("method")?,
-                started_by: row.get("started_by")?,
-                inputs: row.json("inputs")?,
-                occasions: row.json("occasions")?,
-                started: row.get("started")?,
-                created_at: row.get("created_at")?,
-                ended_at: None,
-                cancelled_by: row.optional("cancelled_by")?,
-            })
-        };
         sql!("SELECT * FROM backfills WHERE ended_at IS NULL ORDER BY id").all(&self.reader, record).await
+    }
+
+    pub async fn backfill_with_key(&self, workflow: WorkflowId, key: &str) -> Result<Option<BackfillRecord>> {
+        let select = sql!("SELECT * FROM backfills WHERE workflow_id = ? AND idempotency_key = ?", workflow, key);
+        select.first(&self.reader, record).await
     }
 
     pub async fn last_backfill_id(&self) -> Result<BackfillId> {
@@ -96,8 +86,8 @@ pub(crate) fn save(backfill: &BackfillRecord, is_new: bool) -> Sql {
     }
     sql!(
         "INSERT INTO backfills (started, ended_at, cancelled_by, id, workflow_id, version_id, method, started_by,
-            first_date, last_date, total, created_at, inputs, occasions)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            first_date, last_date, total, created_at, inputs, occasions, idempotency_key)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         progress,
         backfill.id,
         backfill.workflow,
@@ -110,6 +100,7 @@ pub(crate) fn save(backfill: &BackfillRecord, is_new: bool) -> Sql {
         backfill.created_at,
         json(&backfill.inputs),
         json(&backfill.occasions),
+        &backfill.idempotency_key,
     )
 }
 
@@ -136,6 +127,23 @@ fn select_backfills(caller: &User) -> Sql {
          FROM backfills b JOIN workflows w ON w.id = b.workflow_id WHERE ?",
         sees_runs(caller),
     )
+}
+
+fn record(row: &Row) -> Result<BackfillRecord> {
+    Ok(BackfillRecord {
+        id: row.get("id")?,
+        workflow: row.get("workflow_id")?,
+        version: row.get("version_id")?,
+        method: row.get("method")?,
+        started_by: row.get("started_by")?,
+        inputs: row.json("inputs")?,
+        occasions: row.json("occasions")?,
+        started: row.get("started")?,
+        created_at: row.get("created_at")?,
+        ended_at: row.optional("ended_at")?,
+        cancelled_by: row.optional("cancelled_by")?,
+        idempotency_key: row.optional("idempotency_key")?,
+    })
 }
 
 fn backfill(row: &Row) -> Result<Backfill> {

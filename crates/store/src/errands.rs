@@ -10,8 +10,6 @@ const STALE_MICROSECONDS: i64 = 60_000_000;
 pub struct TakenErrand {
     pub id: i64,
     pub body: String,
-    /// Whether it was taken before, and so may have been done already.
-    pub is_repeat: bool,
 }
 
 pub enum ErrandState {
@@ -53,16 +51,13 @@ impl Store {
             "WITH swept AS (DELETE FROM errands WHERE ?),
                 taken AS (UPDATE errands SET takes = takes + 1
                     WHERE answer IS NULL AND NOT ? AND id <> ALL (string_to_array(?, ',')::bigint[]) AND ? RETURNING *)
-             SELECT id, body, takes - 1 AS repeats FROM taken ORDER BY posted_at",
+             SELECT id, body FROM taken ORDER BY posted_at",
             is_stale(),
             is_stale(),
             in_hand.join(","),
             self.fence(),
         );
-        take.all(&self.courier, |row| {
-            Ok(TakenErrand { id: row.get("id")?, body: row.get("body")?, is_repeat: row.get("repeats")? })
-        })
-        .await
+        take.all(&self.courier, |row| Ok(TakenErrand { id: row.get("id")?, body: row.get("body")? })).await
     }
 
     /// It has no effect once the lock is lost.

@@ -17,6 +17,11 @@ impl Store {
         self.commit_with(self.begin().await?, [event]).await
     }
 
+    /// Whether an event with this key is stored.
+    pub async fn has_event(&self, key: &str) -> Result<bool> {
+        Ok(!sql!("SELECT 1 FROM events WHERE once = ?", key).rows(&self.reader).await?.is_empty())
+    }
+
     /// Changes whenever this process has stored events, or has heard that another server has.
     pub fn happenings(&self) -> watch::Receiver<()> {
         self.happened.subscribe()

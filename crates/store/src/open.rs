@@ -10,7 +10,7 @@ use sqlx::{
 };
 use tokio::sync::watch;
 
-use crate::{Result, Store, StoreError, lock::DURABLE, sql::sql};
+use crate::{Result, Store, StoreError, latest_schema, lock::DURABLE, sql::sql};
 
 /// In order. A released migration is never edited.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -23,6 +23,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("watching", include_str!("../../../migrations/0007_watching.sql")),
     ("servers", include_str!("../../../migrations/0008_servers.sql")),
     ("single sign-on", include_str!("../../../migrations/0009_single_sign_on.sql")),
+    ("backfill keys", include_str!("../../../migrations/0010_backfill_keys.sql")),
 ];
 
 /// `FULL` syncs each commit to the disk, so that it survives a power cut.
@@ -59,6 +60,32 @@ impl Location {
 impl Store {
     /// Opens the database, creating or migrating its tables as needed.
     pub async fn open(location: &Location) -> Result<Self> {
+        Self::connect(location).await?.migrated().await
+    }
+
+    /// An older Jobgrid can't open migrated data, so an upgrade that lacks the key must fail first. Before it migrates
+    /// anything, it gives `find_key` the ID of the key that the stored values need.
+    pub async fn open_with_key<E: From<StoreError>>(
+        location: &Location,
+        find_key: impl FnOnce(&str) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Self, E> {
+        let store = Self::connect(location).await?;
+        let needed = store.key_of_older_data().await;
+        if let Some(Err(error)) = needed.as_deref().map(find_key) {
+            store.close().await;
+            return Err(error);
+        }
+        Ok(store.migrated().await?)
+    }
+
+    /// A new database has no tables to read. Whatever else is wrong, migrating says it better.
+    async fn key_of_older_data(&self) -> Option<String> {
+        let last = sql!("SELECT max(version) AS version FROM _sqlx_migrations");
+        let schema: i64 = last.one(&self.writer, |row| row.get("version")).await.ok()?;
+        if schema < latest_schema() { self.key_in_use().await.ok()? } else { None }
+    }
+
+    async fn connect(location: &Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let (url, is_sqlite) = (&location.url("rwc")?, matches!(location, Location::Sqlite(_)));
         let (reader, writer, courier) = if is_sqlite {
@@ -75,16 +102,19 @@ impl Store {
             )
         };
         let (committer, happened, happened_here) = (writer.clone(), watch::Sender::new(()), watch::Sender::new(()));
-        let store = Self { reader, committer, writer, courier, is_sqlite, hold: None, happened, happened_here };
-        if let Err(error) = migrator(is_sqlite).run(&store.writer).await {
-            store.close().await;
+        Ok(Self { reader, committer, writer, courier, is_sqlite, hold: None, happened, happened_here })
+    }
+
+    async fn migrated(self) -> Result<Self> {
+        if let Err(error) = migrator(self.is_sqlite).run(&self.writer).await {
+            self.close().await;
             return Err(match error {
                 MigrateError::VersionMissing(_) => StoreError::Newer,
                 other => StoreError::Migration(other),
             });
         }
-        store.installation().await?;
-        Ok(store)
+        self.installation().await?;
+        Ok(self)
     }
 
     /// Tells this database from any other that has used the same data folder, and whose runs had the same IDs.

@@ -4,7 +4,7 @@ use std::{io::ErrorKind, ops::RangeInclusive, time::Duration};
 
 use jobgrid_model::{RunId, Timestamp};
 use sqlx::{
-    AnyConnection, Connection, Executor,
+    Executor,
     postgres::{PgConnectOptions, PgListener, PgPoolOptions},
 };
 
@@ -46,14 +46,6 @@ impl Store {
         in_time(listener.execute(LEASE)).await?;
         in_time(listener.listen(CHANNEL)).await?;
         Ok(Line(listener))
-    }
-
-    /// Whether nothing answers at the database's address. A PostgreSQL that is down or starting refuses at once.
-    pub async fn is_out_of_reach(&self) -> bool {
-        use ErrorKind::{HostUnreachable, NetworkDown, NetworkUnreachable, TimedOut};
-        let connected = in_time(AnyConnection::connect_with(&self.reader.connect_options())).await;
-        matches!(connected, Err(sqlx::Error::Io(error))
-            if matches!(error.kind(), TimedOut | HostUnreachable | NetworkUnreachable | NetworkDown))
     }
 
     /// To every open line, this server's too. The text is shorter than 8,000 bytes.

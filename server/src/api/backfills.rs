@@ -4,6 +4,7 @@ use axum::{
     Json,
     extract::{Path, Query, State},
 };
+use http::HeaderMap;
 use jobgrid_engine::NewRun;
 use jobgrid_model::{
     BackfillId,
@@ -27,16 +28,22 @@ pub(super) fn routes() -> Routes {
 
 /// Run the published version for each tick in a range of dates, one after another (admins)
 #[utoipa::path(post, path = "/api/workflows/{name}/backfills", tag = "backfills", request_body = NewBackfill,
+    params(
+        ("name" = String, Path),
+        ("Idempotency-Key" = Option<String>, Header, description = "A request that repeats this key gets the first one's backfill"),
+    ),
     responses((status = CREATED, body = Backfill)))]
 async fn start_backfill(
     Admin(user): Admin,
     State(app): State<App>,
     Path(name): Path<String>,
+    headers: HeaderMap,
     Body(new): Body<NewBackfill>,
 ) -> Created<Backfill> {
     let workflow = workflows::find(&app, &name, &user).await?;
     let version = starts::published(workflow.published, &name)?;
     let run = NewRun::new(workflow.id, version, new.inputs, Method::Backfill, &user.name);
+    let run = NewRun { idempotency_key: starts::idempotency_key(&headers)?, ..run };
     let id = app.engine.start_backfill(run, new.start_date, new.end_date).await?;
     find(&app, id, &user).await.map(created)
 }

@@ -115,7 +115,7 @@ async fn rotate(storage: &Storage, to: Option<&Path>) -> Result<Rotation> {
         jobgrid_engine::EngineError::FolderInUse(_) => anyhow!("a server is running on this data; stop it first"),
         other => other.into(),
     })?;
-    let store = storage.open_store().await?.lock_for_server().await?;
+    let store = storage.open_store_with_key(folder.key()).await?.lock_for_server().await?;
     let rotation = rotate_key(&store, folder.key(), to).await;
     store.close().await;
     Ok(rotation?)

@@ -52,3 +52,16 @@ async fn a_backfill_goes_on_after_a_crash_and_is_cancelled_as_a_whole() {
     let runs: Vec<_> = admin.all_runs().await.iter().map(|run| (run.date.to_string(), run.status)).collect();
     assert_eq!(runs, [("2026-01-01".into(), Status::Error), ("2026-01-02".into(), Status::Killed)]);
 }
+
+#[tokio::test]
+async fn a_repeated_key_gives_the_first_backfill() {
+    let jobgrid = Jobgrid::start();
+    jobgrid.admin().deploy("name: w\nsteps: [{id: a, type: alert, with: {message: hello}}]").await;
+    let (keyed, two_days) = (jobgrid.admin().with(&[("idempotency-key", "once")]), days("2026-01-01", "2026-01-02"));
+    let together = futures::future::join_all((0..8).map(|_| keyed.start_backfill("w", &two_days))).await;
+    let id = keyed.start_backfill("w", &two_days).await.unwrap().id;
+    assert!(together.into_iter().all(|backfill| backfill.unwrap().id == id));
+    let refused = keyed.start_backfill("w", &days("2026-01-01", "2026-01-03")).await.unwrap_err();
+    assert!(refused.status == 422 && refused.detail.contains("other dates"), "{refused:?}");
+    assert_ne!(jobgrid.admin().start_backfill("w", &two_days).await.unwrap().id, id);
+}

@@ -8,7 +8,7 @@ use jobgrid_model::{
 };
 
 use super::Driver;
-use crate::{NewBackfill, NewRun, Result, machine::Input};
+use crate::{EngineError, NewBackfill, NewRun, Result, machine::Input};
 
 pub(super) struct LiveBackfill {
     pub record: BackfillRecord,
@@ -16,6 +16,29 @@ pub(super) struct LiveBackfill {
 }
 
 impl Driver {
+    /// Accepts a backfill, unless one has its idempotency key.
+    pub(super) async fn accept_backfill_once(&mut self, new: NewBackfill) -> Result<BackfillId> {
+        match self.backfill_with_key_of(&new.run).await? {
+            None => Ok(self.accept_backfill(new)),
+            Some(earlier) if earlier.inputs == new.run.inputs && *earlier.occasions == *new.occasions => Ok(earlier.id),
+            Some(earlier) => Err(EngineError::Invalid(format!(
+                "this key started backfill {}, with other dates or inputs; use a new key",
+                earlier.id
+            ))),
+        }
+    }
+
+    async fn backfill_with_key_of(&self, run: &NewRun) -> Result<Option<BackfillRecord>> {
+        let Some(key) = &run.idempotency_key else { return Ok(None) };
+        let has_key =
+            |record: &&BackfillRecord| record.workflow == run.workflow && record.idempotency_key == run.idempotency_key;
+        let uncommitted = self.pending.backfills.values().map(|(record, _)| record).find(has_key).cloned();
+        match uncommitted {
+            None => Ok(self.shared.store.backfill_with_key(run.workflow, key).await?),
+            found => Ok(found),
+        }
+    }
+
     pub(super) fn accept_backfill(&mut self, NewBackfill { run, occasions }: NewBackfill) -> BackfillId {
         self.last_backfill.0 += 1;
         let record = BackfillRecord {
@@ -30,6 +53,7 @@ impl Driver {
             created_at: self.now(),
             ended_at: None,
             cancelled_by: None,
+            idempotency_key: run.idempotency_key,
         };
         if let (Method::Backfill, Some(first), Some(last)) =
             (record.method, record.occasions.first(), record.occasions.last())

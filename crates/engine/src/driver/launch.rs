@@ -1,6 +1,6 @@
 //! Turning a step that starts into work, and stopping that work.
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, pin::pin};
 
 use futures::FutureExt;
 use jobgrid_jobs::Outcome;
@@ -92,12 +92,17 @@ impl Driver {
         let job = self.check_queue(run, step).and(job);
         let attempt = async move {
             let mut job = job?;
-            let log = job.log.clone();
+            let (log, stop) = (job.log.clone(), job.stop.clone());
             let running = async {
                 let called = shared.complete(&mut job, &plan, step, &origin, context.as_deref()).await?;
                 Ok((jobgrid_jobs::run(&plan.steps[step].settings, job).await, called))
             };
-            shared.with_files(&plan, step, log, running).await
+            let mut running = pin!(shared.with_files(&plan, step, log, running));
+            tokio::select! {
+                ended = &mut running => return ended,
+                () = shared.cut_off.notified() => stop.cancel(),
+            }
+            running.await
         };
         tokio::spawn(async move {
             let fault = |_| Err(FAULT.to_owned());

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use jobgrid_jobs::Outcome;
 use jobgrid_model::{
     Concurrency, Plan, RunId, Status, WorkflowId,
     api::Method,
@@ -10,7 +11,7 @@ use jobgrid_model::{
 };
 use jobgrid_store::{Batch, UnfinishedRun};
 
-use super::{Driver, LiveBackfill};
+use super::{Driver, LiveBackfill, Message};
 use crate::{EngineError, Machine, NewRun, Result, machine::Input};
 
 /// A server that hangs or is cut off needs up to 10 s to notice, and 3 s more to end a script.
@@ -109,16 +110,31 @@ impl Driver {
             let run = record.id;
             self.lines.entry(record.origin.workflow).or_default().insert(run);
             self.join_backfill(run, &record.origin);
-            let lingering = if self.shared.is_takeover { UNTIL_A_DEPOSED_DRIVER_IS_QUIET } else { Duration::ZERO };
-            let (machine, commands) = Machine::recover(plan, record, steps, self.now(), lingering);
+            let (machine, commands) = Machine::recover(plan, record, steps, self.now(), self.shared.is_takeover);
             self.runs.insert(run, machine);
             self.adopt(run);
+            self.wait_out_deposed_driver(run);
             recovered.push((run, commands));
         }
         // One run's commands can reach another, so all are in place first.
         recovered.into_iter().for_each(|(run, commands)| self.obey(run, commands));
         self.lines.keys().copied().collect::<Vec<_>>().into_iter().for_each(|workflow| self.advance_line(workflow));
         Ok(())
+    }
+
+    /// Its attempts count as running until they must have ended, so that no retry, restart or later run overlaps them.
+    fn wait_out_deposed_driver(&self, run: RunId) {
+        let machine = &self.runs[&run];
+        for (step, record) in machine.steps().iter().enumerate() {
+            if record.status == Status::Running && machine.worker_of(step).is_none() {
+                let driver = self.sender.clone();
+                tokio::spawn(async move {
+                    tokio::time::sleep(UNTIL_A_DEPOSED_DRIVER_IS_QUIET).await;
+                    let outcome = Outcome { status: Status::Killed, ..Outcome::default() };
+                    driver.send(Message::Finished { run, step, outcome, called: None, reply: None }).ok();
+                });
+            }
+        }
     }
 
     /// Ends a run whose version this release refuses, so that it doesn't keep the server from starting.

@@ -32,6 +32,8 @@ pub(crate) enum Message {
         user: User,
         is_expert: bool,
         answer: TaskAnswer,
+        /// Of the event that tells of it.
+        key: String,
         reply: Reply<Result<()>>,
     },
     Watch {
@@ -61,7 +63,7 @@ pub(crate) enum Message {
     },
     Backfill {
         new: Box<NewBackfill>,
-        reply: Reply<BackfillId>,
+        reply: Reply<Result<BackfillId>>,
     },
     CancelBackfill {
         backfill: BackfillId,

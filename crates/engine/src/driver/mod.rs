@@ -177,12 +177,12 @@ impl Driver {
                 self.cancel(run, by);
                 self.pending.after_commit(reply, ());
             }
-            Message::Answer { run, step, user, is_expert, answer, reply } => {
-                let answered = self.answer((run, &step), &user, is_expert, answer);
+            Message::Answer { run, step, user, is_expert, answer, key, reply } => {
+                let answered = self.answer((run, &step), &user, is_expert, answer, key);
                 self.pending.after_commit(reply, answered);
             }
             Message::Backfill { new, reply } => {
-                let backfill = self.accept_backfill(*new);
+                let backfill = self.accept_backfill_once(*new).await;
                 self.pending.after_commit(reply, backfill);
             }
             Message::CancelBackfill { backfill, by, reply } => {

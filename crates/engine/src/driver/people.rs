@@ -4,6 +4,7 @@ use jobgrid_jobs::Outcome;
 use jobgrid_model::{
     JobType, Role, RunId, Status, Values,
     api::{TaskAnswer, User},
+    event::Event,
     jobs::{Settings, alert, manual},
     limits::ALERT_CHARS,
     record::Action,
@@ -45,6 +46,7 @@ impl Driver {
         user: &User,
         is_expert: bool,
         TaskAnswer { approved, comment }: TaskAnswer,
+        key: String,
     ) -> Result<()> {
         let not_waiting =
             || EngineError::Conflict(format!("execution {run} has no step `{step}` that waits for an answer"));
@@ -62,7 +64,7 @@ impl Driver {
         }
         let deed = Action::Deed { action: if approved { "approve" } else { "reject" }, by: user.name.clone() };
         let remark = Some(comment.clone()).filter(|comment| !comment.is_empty());
-        self.pending.events.push(machine.event(deed, Some(position), remark.clone()).into());
+        self.pending.events.push(Event::from(machine.event(deed, Some(position), remark.clone())).once(key));
         let refusal = format!("rejected by {}{}", user.name, remark.map(|it| format!(": {it}")).unwrap_or_default());
         let outcome =
             if approved { Outcome { status: Status::Success, ..Outcome::default() } } else { failure(refusal) };

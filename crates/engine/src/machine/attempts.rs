@@ -78,8 +78,8 @@ impl Machine {
         self.commands.extend([Command::SaveStep(step), Command::Raise(RunEvent { message, ..event })]);
     }
 
-    /// Takes up a stored step again. An attempt that was running on the server died with it.
-    pub(super) fn resume_attempt(&mut self, step: usize) {
+    /// Takes up a stored step again. An attempt that was running on the server died with it, unless that may live on.
+    pub(super) fn resume_attempt(&mut self, step: usize, is_takeover: bool) {
         let status = self.steps[step].status;
         // If it is past, the store knows whether the notice has gone out.
         self.timers.extend(self.step_sla(step).filter(|_| !status.has_ended() && self.run.stopping_as.is_none()));
@@ -91,7 +91,7 @@ impl Machine {
             }
             _ => {}
         }
-        if status == Status::Running && self.worker_of(step).is_none() {
+        if status == Status::Running && self.worker_of(step).is_none() && !is_takeover {
             self.finish_attempt(step, failure(INTERRUPTED));
         }
     }
@@ -135,29 +135,15 @@ impl Machine {
         self.steps[step].status.has_ended()
     }
 
-    /// The attempts that have just ended are retried no sooner than this.
-    pub(super) fn hold_back_retries(&mut self, delay: Duration) {
-        for (at, timer) in self.timers.clone() {
-            let Timer::Retry(step) = timer else { continue };
-            if self.steps[step].attempts.last().is_some_and(|attempt| attempt.ended_at == Some(self.now)) {
-                self.move_retry(step, at, at.max(self.now + delay));
-            }
-        }
-    }
-
-    fn move_retry(&mut self, step: usize, from: Timestamp, to: Timestamp) {
-        self.timers.remove(&(from, Timer::Retry(step)));
-        self.timers.insert((to, Timer::Retry(step)));
-        self.steps[step].retry_at = Some(to);
-    }
-
     /// A retry waits no longer than its delay, even if the clock has been set back since its time was fixed.
     pub(super) fn bring_retries_forward(&mut self, clock: Timestamp) {
         for (at, timer) in self.timers.clone() {
             let Timer::Retry(step) = timer else { continue };
             let latest = clock + backoff(&self.plan.workflow.steps[step], self.steps[step].attempts.len() as u32);
             if at > latest {
-                self.move_retry(step, at, latest);
+                self.timers.remove(&(at, timer));
+                self.timers.insert((latest, timer));
+                self.steps[step].retry_at = Some(latest);
                 self.commands.push(Command::SaveStep(step));
             }
         }

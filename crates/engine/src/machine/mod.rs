@@ -121,25 +121,23 @@ impl Machine {
         Self::assemble(plan, run, steps, now)
     }
 
-    /// Picks a run up from what was stored. Attempts that were running have been interrupted, unless a worker has them,
-    /// and whatever fell due meanwhile happens before any step starts. An interrupted attempt may take `lingering` to
-    /// end, and is retried no sooner.
+    /// Picks a run up from what was stored, and whatever fell due meanwhile happens before any step starts. Attempts that
+    /// were running have been interrupted. Those on a worker, and after a takeover all, wait for their `Finished` instead.
     pub fn recover(
         plan: Arc<Plan>,
         run: RunRecord,
         steps: Vec<StepRecord>,
         now: Timestamp,
-        lingering: std::time::Duration,
+        is_takeover: bool,
     ) -> (Self, Vec<Command>) {
         let mut machine = Self::assemble(plan, run, steps, now);
         machine.set_run_timeout();
-        (0..machine.steps.len()).for_each(|step| machine.resume_attempt(step));
+        (0..machine.steps.len()).for_each(|step| machine.resume_attempt(step, is_takeover));
         if machine.run.origin.is_local {
             let reason = machine.run.error.clone().unwrap_or_else(|| "the command that ran it has ended".to_owned());
             machine.stop_run(Status::Killed, reason);
         }
-        machine.bring_retries_forward(now + lingering);
-        machine.hold_back_retries(lingering);
+        machine.bring_retries_forward(now);
         machine.fire_timers();
         if machine.run.status != Status::Waiting {
             machine.release_roots();

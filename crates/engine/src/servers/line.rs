@@ -12,7 +12,7 @@ use jobgrid_store::{Line, Survey};
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::{broadcast::error::TryRecvError, mpsc},
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, sleep, timeout, timeout_at},
 };
 
 use super::{AFTER_A_FAILURE, BETWEEN_LOOKS, News, Servers, term::Role};
@@ -23,6 +23,8 @@ const BETWEEN_SURVEYS: Duration = Duration::from_millis(400);
 const HEAD_START: Duration = Duration::from_secs(4);
 /// A driver that takes longer to get a free lock back is stuck on a dead connection, and begins afresh.
 const LONGEST_WITHOUT_LOCK: Duration = Duration::from_secs(15);
+/// How long a driver that has others beside it lets its own steps run without word from the database.
+const LONGEST_CUT_OFF: Duration = Duration::from_secs(10);
 /// The least time between two rounds of announcements.
 const PACE: Duration = Duration::from_millis(20);
 /// An announcement holds 8,000 bytes.
@@ -122,21 +124,29 @@ impl Servers {
                 self.doubted.notify_one();
             }
             self.has_company.store(!survey.others.is_empty(), Ordering::Relaxed);
+            self.saw_others.send_replace(!survey.others.is_empty());
             others = survey.others;
         }
     }
 
-    async fn reconnect(&self) -> Line {
-        let (store, had_company) = (&self.shared.store, self.has_company.swap(true, Ordering::Relaxed));
-        let line = loop {
-            // The others may well reach the database, and then one of them retries the steps that are running here.
-            // Steps on workers would be adopted instead, and need this server for as long as no other can drive.
-            if let Some(term) = self.term().filter(|_| had_company && !self.shared.workers.are_enabled())
-                && store.is_out_of_reach().await
+    /// A firewall that refuses this server looks like a database that is down, so another may have taken over.
+    pub(super) async fn stop_steps_when_cut_off(self: Arc<Self>) {
+        let mut saw_others = self.saw_others.subscribe();
+        loop {
+            if timeout(LONGEST_CUT_OFF, saw_others.changed()).await.is_err()
+                && *saw_others.borrow()
+                && let Some(term) = self.term()
             {
-                term.shared.store.count_lock_as_lost();
+                tracing::warn!("the database is away and another server may take over, so steps here are stopped");
+                term.shared.cut_off.notify_waiters();
             }
-            match store.open_line(&self.shared.vault.key().id()).await {
+        }
+    }
+
+    async fn reconnect(&self) -> Line {
+        self.has_company.store(true, Ordering::Relaxed);
+        let line = loop {
+            match self.shared.store.open_line(&self.shared.vault.key().id()).await {
                 Ok(line) => break line,
                 Err(_) => sleep(AFTER_A_FAILURE).await,
             }
@@ -166,7 +176,7 @@ impl Servers {
             Signal::Posted => self.posted.notify_one(),
             Signal::Answered(errand) => drop(self.answered.send(errand)),
             _ if from == self.id => {}
-            Signal::Joined => {}
+            Signal::Joined => _ = self.saw_others.send_replace(true),
             Signal::Happened => self.happened_elsewhere.notify_one(),
             Signal::Missed => self.doubted.notify_one(),
             Signal::News(news) => drop(self.heard.send(news)),

@@ -64,6 +64,8 @@ pub(crate) struct Servers {
     role: watch::Sender<Role>,
     /// Whether there may be other servers. A lone one announces nothing.
     has_company: AtomicBool,
+    /// Whether there were others at the last look. Each look counts as a change.
+    saw_others: watch::Sender<bool>,
     /// The lock was free at the last look.
     vacant: Notify,
     happened_elsewhere: Notify,
@@ -92,6 +94,7 @@ impl Servers {
             up_since: shared.up_since - if has_company { TAKEOVER } else { TimeDelta::zero() },
             role: watch::Sender::new(Role::Standby),
             has_company: has_company.into(),
+            saw_others: watch::Sender::new(has_company),
             vacant: Notify::new(),
             happened_elsewhere: Notify::new(),
             doubted: Notify::new(),
@@ -108,6 +111,7 @@ impl Servers {
         engine.keep_running(servers.clone().listen(line, survey));
         engine.keep_running(servers.clone().speak(to_tell));
         engine.keep_running(servers.clone().catch_up());
+        engine.keep_running(servers.clone().stop_steps_when_cut_off());
         let term = if has_driver { Ok(None) } else { servers.try_to_drive(has_company).await };
         let term = term.inspect_err(|_| engine.shared.stopping.cancel())?;
         if term.is_none() {

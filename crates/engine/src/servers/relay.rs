@@ -25,8 +25,6 @@ enum Answer {
     Invalid(String),
     Conflict(String),
     Forbidden(String),
-    /// It may or may not have been done.
-    Unknown,
 }
 
 impl Servers {
@@ -67,7 +65,6 @@ impl Servers {
             Answer::Invalid(cause) => Err(EngineError::Invalid(cause)),
             Answer::Conflict(cause) => Err(EngineError::Conflict(cause)),
             Answer::Forbidden(cause) => Err(EngineError::Forbidden(cause)),
-            Answer::Unknown => Err(EngineError::DriverChanged),
         }
     }
 
@@ -105,7 +102,6 @@ impl Servers {
 
     async fn run_errand(self: Arc<Self>, term: Engine, taken: TakenErrand) {
         let answer = match serde_json::from_str::<Errand>(&taken.body) {
-            Ok(errand) if taken.is_repeat && !errand.is_repeatable() => Answer::Unknown,
             Ok(errand) => {
                 // Its step may need a connection that was added a moment ago.
                 let is_ready = errand.may_store_nothing() || term.vault().refresh().await.is_ok();

@@ -73,13 +73,13 @@ impl Bench {
     }
 
     pub fn crash(&mut self) {
-        self.take_over(Duration::ZERO);
+        self.recover(false);
     }
 
-    pub fn take_over(&mut self, lingering: Duration) {
+    pub fn recover(&mut self, is_takeover: bool) {
         [&mut self.offered, &mut self.working, &mut self.stopped].into_iter().for_each(BTreeSet::clear);
         let (run, steps) = (self.stored_run.clone(), self.stored_steps.clone());
-        let (machine, commands) = Machine::recover(self.machine.plan().clone(), run, steps, self.now, lingering);
+        let (machine, commands) = Machine::recover(self.machine.plan().clone(), run, steps, self.now, is_takeover);
         self.machine = machine;
         self.obey(commands);
     }

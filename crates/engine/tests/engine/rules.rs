@@ -181,15 +181,17 @@ fn r2_a_crash_interrupts_the_running_step_and_its_retries_apply() {
 }
 
 #[test]
-fn r2_after_a_takeover_a_retry_waits_for_the_old_driver_to_end_its_attempt() {
+fn r2_after_a_takeover_nothing_follows_an_attempt_until_it_has_ended() {
     let mut run = begin("", &["id: a, retries: 1, retry_delay: 0s"]);
-    run.take_over(std::time::Duration::from_secs(15));
-    run.wait(4);
-    // A second takeover doesn't cut the wait short.
-    run.take_over(std::time::Duration::from_secs(15));
-    run.wait(10);
-    assert_eq!(run.launches, [0]);
+    for _ in 0..2 {
+        run.recover(true);
+        run.wait(60);
+        assert_eq!((run.statuses(), run.launches.len()), (vec![Running], 1));
+    }
+    run.working.insert(0);
+    run.end(0, Killed);
     run.wait(1);
+    assert_eq!(run.stored_steps[0].attempts[0].error.as_deref(), Some("interrupted"));
     assert_eq!(run.launches, [0, 0]);
 }
 

@@ -59,6 +59,7 @@ async fn a_backfill_counts_its_runs(fixture: Fixture) {
         created_at: at(0),
         ended_at: None,
         cancelled_by: None,
+        idempotency_key: None,
     };
     let part = |(number, status)| {
         let run = run(number, published, status);
