@@ -15,6 +15,9 @@ use crate::{Mask, MaskStream, ansi::Plain};
 const END_BYTES: usize = 1_000_000;
 /// What is left for the start, after the end and the two lines that mark the cut.
 const START_BYTES: usize = LOG_BYTES as usize - END_BYTES - 300;
+/// How the marks of a cut begin and end.
+pub(crate) const BEFORE_CUT: &str = "\n[The log is cut at its limit";
+pub(crate) const AFTER_CUT: &str = "left out here.]\n";
 const RECENT_BYTES: usize = 400;
 const RECENT_LINES: usize = 3;
 
@@ -67,7 +70,7 @@ impl<'a> Log<'a> {
         self.trim_end();
         let left_out = mem::take(&mut self.left_out);
         if left_out > 0 {
-            self.append(&format!("[{left_out} bytes are left out here.]\n"));
+            self.append(&format!("[{left_out} bytes are {AFTER_CUT}"));
         }
         let end = mem::take(&mut self.end);
         self.append(&end);
@@ -101,9 +104,7 @@ impl<'a> Log<'a> {
         let dropped = keep_last(&mut self.end, END_BYTES);
         if dropped > 0 && self.left_out == 0 {
             let megabytes = LOG_BYTES / 1_000_000;
-            self.append(&format!(
-                "\n[The log is cut at its limit of {megabytes} MB. Its end follows when the step ends.]\n"
-            ));
+            self.append(&format!("{BEFORE_CUT} of {megabytes} MB. Its end follows when the step ends.]\n"));
         }
         self.left_out += dropped;
     }

@@ -1,6 +1,7 @@
 //! Hides secrets in text, whether it comes whole or in pieces.
 
 mod afterwards;
+mod blotting;
 mod forms;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -41,24 +42,6 @@ impl Mask {
 
     pub fn stream(&self) -> MaskStream<'_> {
         MaskStream { mask: self, held: String::new(), hidden: 0 }
-    }
-
-    /// Hides each byte of a secret with a `*`, so that offsets into the text stay true. Unless the text `is_whole`, it
-    /// leaves out the end that more text could turn into a secret.
-    pub fn blot(&self, text: &str, is_whole: bool) -> Vec<u8> {
-        let mut end = if is_whole { text.len() } else { self.undecided_from(text) };
-        let mut blotted = text.as_bytes().to_vec();
-        let mut secrets: Vec<_> = self.secrets_in(text).collect();
-        secrets.sort_unstable_by_key(|secret| secret.start);
-        for secret in secrets.into_iter().rev() {
-            // The rest of a secret that was cut in two would not be recognised.
-            if secret.contains(&end) {
-                end = secret.start;
-            }
-            blotted[secret].fill(b'*');
-        }
-        blotted.truncate(end);
-        blotted
     }
 
     fn secrets_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = std::ops::Range<usize>> + 'a {

@@ -1,3 +1,4 @@
+use jobgrid_jobs::Mask;
 use jobgrid_model::limits::LOG_BYTES;
 use serde_json::json;
 
@@ -32,6 +33,29 @@ async fn x3_an_overlong_log_keeps_its_start_and_its_end() {
     let (mark, end) = rest.split_once(" bytes are left out here.]\n").unwrap();
     let left_out: usize = mark.rsplit_once('[').unwrap().1.parse().unwrap();
     assert_eq!(start.len() + left_out + end.len(), 168_888_897 + 1_288_895);
+}
+
+#[tokio::test]
+async fn x5_a_secret_that_the_job_does_not_know_is_hidden_on_both_sides_of_the_cut() {
+    let (attempt, secret) = (Attempt::new(), "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    let dots = |count| format!("head -c {count} /dev/zero | tr '\\0' .");
+    let command = format!("{}; printf {secret}{secret}; {}", dots(48_999_690), dots(999_990));
+    succeeded(attempt.script(&command).await);
+    let log = attempt.log();
+    let around = &log[48_999_680..49_000_100];
+    assert!(around.contains(".ABCDEFGHIJ\n[") && around.contains("]\nQRSTUVWXYZ."), "{around}");
+
+    let hidden = around.replace("ABCDEFGHIJ", "**********").replace("QRSTUVWXYZ", "**********");
+    let mask = Mask::new([secret.to_owned()]);
+    for piece in 1..=around.len() {
+        // As a server takes a worker's log: each time from where it has got to.
+        let mut blotted = Vec::new();
+        for sent in (piece..around.len()).step_by(piece) {
+            blotted.extend(mask.blot(&around[blotted.len()..sent], false));
+        }
+        blotted.extend(mask.blot(&around[blotted.len()..], true));
+        assert_eq!(String::from_utf8(blotted).unwrap(), hidden, "in pieces of {piece}");
+    }
 }
 
 #[tokio::test]
