@@ -141,7 +141,6 @@ async fn finish(app: &App, from: IpAddr, trip: &Trip, verdict: Verdict, session:
     // Their role may have changed.
     app.wake_streams();
     let account = account?;
-    app.store.vouch_for(account.user.id, chrono::Utc::now() + provider.tokens_last()).await?;
     let lasts = time::Duration::try_from(provider.sign_in_lasts()).map_err(Failure::unexpected)?;
     session.set_expiry(Some(Expiry::OnInactivity(lasts)));
     sessions::begin(session, &account).await
@@ -153,7 +152,8 @@ async fn admit(app: &App, from: IpAddr, Person { identity, name, role }: Person)
         Ok(role) => {
             let numbered = (2..).map(|number| format!("{name} {number}"));
             let names = std::iter::once(name.clone()).filter(|name| !auth::is_built_in(name)).chain(numbered);
-            let account = app.store.admit(&identity, role, names).await?;
+            let vouched_until = chrono::Utc::now() + provider(app)?.tokens_last();
+            let account = app.store.admit(&identity, role, vouched_until, names).await?;
             if !account.user.disabled {
                 app.store.record(event("signin", &account.user.name)).await?;
                 return Ok(account);

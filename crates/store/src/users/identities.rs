@@ -1,7 +1,7 @@
 //! The accounts of people who come through single sign-on.
 
 use chrono::Utc;
-use jobgrid_model::{Role, Timestamp, UserId, api::Identity};
+use jobgrid_model::{Role, Timestamp, api::Identity};
 
 use super::{account, creation, update};
 use crate::{
@@ -10,16 +10,13 @@ use crate::{
 };
 
 impl Store {
-    /// Nobody tells Jobgrid when a person leaves, so their API tokens work only until then.
-    pub async fn vouch_for(&self, user: UserId, until: Timestamp) -> Result<()> {
-        sql!("UPDATE users SET vouched_until = ? WHERE id = ?", until, user).execute(&self.writer).await.map(drop)
-    }
-
     /// Gives the person's account, with `role` unless it is disabled. A new one takes the first free of `names`.
+    /// Nobody tells Jobgrid when a person leaves, so their API tokens work only until `vouched_until`.
     pub async fn admit(
         &self,
         identity: &Identity,
         role: Role,
+        vouched_until: Timestamp,
         mut names: impl Iterator<Item = String>,
     ) -> Result<Account> {
         let mut transaction = self.begin().await?;
@@ -31,8 +28,9 @@ impl Store {
             }
             let name = names.next().ok_or(sqlx::Error::RowNotFound)?;
             let insert = sql!(
-                "INSERT INTO users (name, folded_name, role, password_hash, created_at, issuer, subject, was_admin)
-                 VALUES (?, ?, ?, '', ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
+                "INSERT INTO users (name, folded_name, role, password_hash, created_at, issuer, subject, was_admin,
+                    vouched_until)
+                 VALUES (?, ?, ?, '', ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
                 &name,
                 name.to_lowercase(),
                 role,
@@ -40,6 +38,7 @@ impl Store {
                 &identity.issuer,
                 &identity.subject,
                 role == Role::Admin,
+                vouched_until,
             );
             if let Some(new) = insert.first(&mut *transaction, account).await? {
                 return self.commit_with(transaction, [creation(&name, &name, role)]).await.map(|()| new);
@@ -47,9 +46,11 @@ impl Store {
         };
         let account = sql!(
             "UPDATE users SET lapsed = 0, role = CASE disabled WHEN 0 THEN ? ELSE role END,
-                was_admin = was_admin | ? WHERE id = ? RETURNING *",
+                was_admin = was_admin | ?, vouched_until = CASE disabled WHEN 0 THEN ? ELSE vouched_until END
+             WHERE id = ? RETURNING *",
             role,
             role == Role::Admin,
+            vouched_until,
             known.user.id,
         )
         .one(&mut *transaction, account)
