@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Executor, any::AnyArguments, query::Query};
 
 use crate::{
@@ -141,6 +142,11 @@ impl Sql {
 
     pub async fn all<'c, T>(self, on: impl Database<'c>, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
         self.rows(on).await?.iter().map(read).collect()
+    }
+
+    /// For a result too large to be held twice.
+    pub fn stream(self, on: &AnyPool) -> BoxStream<'_, sqlx::Result<Row>> {
+        self.into_query(on.is_sqlite()).fetch(on).map_ok(Row).boxed()
     }
 
     /// It reads to the end: SQLite commits a `RETURNING` statement only then.

@@ -191,15 +191,19 @@ impl Vault {
             ConnectionTest::Url(url) => self.source(url)?,
             ConnectionTest::Name(name) => self.ready_source(name).await?,
         };
-        let mask = Mask::new(source.passwords());
-        source.test().await.map_err(|error| EngineError::Invalid(mask.text(&error.to_string())))
+        source.test().await.map_err(|error| without_passwords(&source, &error))
     }
 
-    /// Connects, and lists the tables and views.
-    pub async fn tables(&self, connection: &str) -> Result<Vec<TableShape>> {
+    /// Connects, and names the tables and views.
+    pub async fn table_names(&self, connection: &str) -> Result<Vec<String>> {
         let source = self.ready_source(connection).await?;
-        let mask = Mask::new(source.passwords());
-        source.tables().await.map_err(|error| EngineError::Invalid(mask.text(&error.to_string())))
+        source.table_names().await.map_err(|error| without_passwords(&source, &error))
+    }
+
+    /// Connects, and describes one table or view.
+    pub async fn table(&self, connection: &str, name: &str) -> Result<Option<TableShape>> {
+        let source = self.ready_source(connection).await?;
+        source.table(name).await.map_err(|error| without_passwords(&source, &error))
     }
 
     pub async fn set_secret(&self, name: &str, value: &str, by: &str) -> Result<Secret> {
@@ -326,4 +330,8 @@ fn at_least_one(max_steps: u32) -> Result<u32> {
         0 => Err(EngineError::Invalid("a connection must allow at least one step at a time".to_owned())),
         steps => Ok(steps),
     }
+}
+
+fn without_passwords(source: &Source, error: &impl ToString) -> EngineError {
+    EngineError::Invalid(Mask::new(source.passwords()).text(&error.to_string()))
 }

@@ -26,7 +26,7 @@ pub(super) async fn read(tables: &mut dyn Tables, scope: &Scope) -> Result<Right
         return Err("the connection names no database; end its URL with one".to_owned());
     }
     // This fails where the user's rights hide a table.
-    let names: IndexSet<String> = tables.list(&[]).await?.into_iter().map(|table| table.name).collect();
+    let names: IndexSet<String> = tables.names().await?.into_iter().collect();
     let explain = |error: String| match error.contains("denied") {
         true => format!("the connection's user can't see others' grants; grant it SELECT ON mysql.* ({error})"),
         false => error,

@@ -33,7 +33,7 @@ pub(super) async fn replace(
     let rows = Rows { columns, batches: stream::iter(batches).boxed() };
     rows::with_tables(job, source, async |tables| {
         if let Some(outage) = outage
-            && tables.list(&[]).await?.iter().any(|known| known.name.to_lowercase() == table.to_lowercase())
+            && tables.names().await?.iter().any(|known| known.to_lowercase() == table.to_lowercase())
         {
             return Err(format!("`{table}` is left as it was, since the crawl is not complete: {outage}").into());
         }

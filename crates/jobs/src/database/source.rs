@@ -139,12 +139,20 @@ impl Source {
         version
     }
 
-    /// Connects, and lists the tables and views.
-    pub async fn tables(&self) -> Result<Vec<TableShape>, SourceError> {
+    /// Connects, and names the tables and views.
+    pub async fn table_names(&self) -> Result<Vec<String>, SourceError> {
         let mut tables = self.open_tables().await?;
-        let listed = timeout(PATIENCE, tables.list(&[])).await;
+        let names = timeout(PATIENCE, tables.names()).await;
         crate::rows::close(tables).await;
-        listed.unwrap_or_else(|_| Err("listing the tables took too long".to_owned())).map_err(SourceError)
+        names.map_err(|_| slow_listing())?.map_err(SourceError)
+    }
+
+    /// Connects, and describes the table or view of exactly this name.
+    pub async fn table(&self, name: &str) -> Result<Option<TableShape>, SourceError> {
+        let (mut tables, patterns) = (self.open_tables().await?, [name.to_owned()]);
+        let listed = timeout(PATIENCE, tables.list(&patterns)).await;
+        crate::rows::close(tables).await;
+        Ok(listed.map_err(|_| slow_listing())?.map_err(SourceError)?.into_iter().find(|table| table.name == name))
     }
 
     pub(crate) async fn connect(&self) -> Result<Box<dyn Session>, SourceError> {
@@ -198,6 +206,10 @@ impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_tuple("Source").field(&self.kind()).finish()
     }
+}
+
+fn slow_listing() -> SourceError {
+    SourceError("listing the tables took too long".to_owned())
 }
 
 fn no_database() -> SourceError {

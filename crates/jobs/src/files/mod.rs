@@ -136,6 +136,10 @@ impl Tables for Files {
         })
     }
 
+    fn names(&mut self) -> Reply<'_, Vec<String>> {
+        Box::pin(async move { Ok(self.entries(&[]).await?.into_iter().map(|entry| entry.name).collect()) })
+    }
+
     fn scan<'a>(&'a mut self, scan: Scan<'a>) -> Reply<'a, Rows<'a>> {
         Box::pin(async move {
             match scan {

@@ -26,6 +26,9 @@ pub(crate) trait Tables: Send {
     /// fits nothing is an error.
     fn list<'a>(&'a mut self, patterns: &'a [String]) -> Reply<'a, Vec<TableShape>>;
 
+    /// The names of all that `list` would give, without looking at any columns.
+    fn names(&mut self) -> Reply<'_, Vec<String>>;
+
     fn scan<'a>(&'a mut self, scan: Scan<'a>) -> Reply<'a, Rows<'a>>;
 
     /// As `scan`, for rows that go into another table: text stays as it is stored, even where it reads as a time. The

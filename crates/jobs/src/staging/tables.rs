@@ -147,6 +147,10 @@ impl Tables for StagedTables {
         Box::pin(async move { reading!(self, None, |tables| tables.list(patterns)) })
     }
 
+    fn names(&mut self) -> Reply<'_, Vec<String>> {
+        Box::pin(async move { reading!(self, None, |tables| tables.names()) })
+    }
+
     fn scan<'a>(&'a mut self, scan: Scan<'a>) -> Reply<'a, Rows<'a>> {
         Box::pin(async move { self.read(scan, None).await })
     }

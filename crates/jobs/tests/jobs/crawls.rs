@@ -3,7 +3,7 @@
 use jobgrid_jobs::Outcome;
 use jobgrid_model::{
     JobType,
-    api::ConnectionKind::Sqlite,
+    api::ConnectionKind::{Postgres, Sqlite},
     catalog::{ForeignKey, TableKind, TableShape},
 };
 use serde_json::{Value, json};
@@ -98,6 +98,27 @@ async fn a_broken_view_does_not_hide_the_rest() {
         .await;
     let outputs = succeeded(crawl(&mut attempt, &[]).await);
     assert_eq!([&outputs["tables"], &outputs["views"], &outputs["columns"]], [1, 1, 1]);
+}
+
+#[tokio::test]
+async fn each_of_many_views_has_its_columns_once() {
+    for kind in [Sqlite, Postgres] {
+        let Some(mut attempt) = Attempt::on_new(kind).await else { continue };
+        let views: String = (0..1_001).map(|at| format!("CREATE VIEW v{at} AS SELECT {at} AS n{at};")).collect();
+        attempt.rows(&views).await;
+        assert_eq!(succeeded(crawl(&mut attempt, &[]).await)["views"], 1_001);
+        for view in attempt.recall.tables.iter().flatten() {
+            let names: Vec<_> = view.columns.iter().map(|column| column.name.as_str()).collect();
+            assert_eq!(names, [view.name.replace('v', "n")]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_tables_behind_a_virtual_one_are_left_out() {
+    let attempt = Attempt::on_new(Sqlite).await.unwrap();
+    attempt.rows("CREATE VIRTUAL TABLE notes USING fts5(body); CREATE TABLE notes_read (n int)").await;
+    assert_eq!(attempt.source.unwrap().table_names().await.unwrap(), ["notes", "notes_read"]);
 }
 
 /// An attempt as a new user, who is named after the database, and that name.

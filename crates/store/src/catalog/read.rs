@@ -34,6 +34,13 @@ impl Store {
         self.page(select, "id", paging, entry).await
     }
 
+    /// Of the tables that have not been removed.
+    pub async fn table_names(&self, connection: &str) -> Result<Vec<String>> {
+        sql!("SELECT name FROM catalog_tables WHERE connection = ? AND removed_at IS NULL", connection)
+            .all(&self.reader, |row| row.get("name"))
+            .await
+    }
+
     /// A name in another letter case finds the table too, if none has it exactly.
     pub async fn catalog_table(&self, connection: &str, name: &str) -> Result<Option<CatalogTable>> {
         let named = |condition: &'static str| {

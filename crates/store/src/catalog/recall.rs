@@ -1,5 +1,6 @@
 //! What jobs are told of earlier runs.
 
+use futures::TryStreamExt;
 use jobgrid_model::{
     Pins, Timestamp, Workflow, WorkflowId,
     catalog::{Access, Grant, ParsedQuery, TableProfile, TableShape},
@@ -26,10 +27,14 @@ impl Store {
             "SELECT shape, columns, removed_at FROM catalog_tables WHERE connection = ? AND shape IS NOT NULL",
             connection
         );
-        let present =
-            |row: &Row| Ok(if row.optional::<Timestamp>("removed_at")?.is_some() { None } else { shape(row)? });
-        let tables = select.all(&self.reader, present).await?;
-        Ok((!tables.is_empty()).then(|| tables.into_iter().flatten().collect()))
+        let (mut rows, mut tables) = (select.stream(&self.reader), None::<Vec<TableShape>>);
+        while let Some(row) = rows.try_next().await? {
+            let present = tables.get_or_insert_default();
+            if row.optional::<Timestamp>("removed_at")?.is_none() {
+                present.extend(shape(&row)?);
+            }
+        }
+        Ok(tables)
     }
 
     pub async fn profiled_tables(&self, connection: &str) -> Result<Vec<String>> {
@@ -86,5 +91,7 @@ impl Store {
 
 pub(super) fn shape(row: &Row) -> Result<Option<TableShape>> {
     let Some(rest) = row.optional_json::<TableShape>("shape")? else { return Ok(None) };
-    Ok(Some(TableShape { columns: row.json("columns")?, ..rest }))
+    let mut shape = TableShape { columns: row.json("columns")?, ..rest };
+    shape.columns.shrink_to_fit();
+    Ok(Some(shape))
 }

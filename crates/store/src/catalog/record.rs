@@ -13,7 +13,7 @@ use sqlx::AnyConnection;
 use crate::{
     Result,
     column::json,
-    sql::{Sql, sql},
+    sql::{ROWS_PER_INSERT, Sql, sql},
 };
 
 #[derive(Debug)]
@@ -28,6 +28,9 @@ pub struct StepFindings {
 
 pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Result<()> {
     let findings = &step.findings;
+    if let Some(crawl) = &findings.crawl {
+        record_shapes(on, step, &crawl.changed).await?;
+    }
     let mut statements = Vec::new();
     statements.extend(findings.state.iter().map(|state| {
         sql!(
@@ -38,7 +41,7 @@ pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Resul
             json(state),
         )
     }));
-    statements.extend(findings.crawl.iter().flat_map(|crawl| step.crawl(crawl)));
+    statements.extend(findings.crawl.iter().flat_map(|crawl| step.schema_changes(crawl)));
     statements.extend(findings.profiles.iter().flat_map(|(table, profile)| step.profile(table, profile)));
     statements.extend(findings.checks.iter().flat_map(|(table, rules)| step.checks(table, rules)));
     statements.extend(findings.series.iter().filter_map(|series| {
@@ -59,32 +62,47 @@ pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Resul
     Ok(())
 }
 
+/// A few at a time, since the statements for all would take as much memory again as the shapes.
+async fn record_shapes(on: &mut AnyConnection, step: &StepFindings, tables: &[TableShape]) -> Result<()> {
+    // One statement can't update a row twice, and two tables can have one name: `a.b`, and `b` in schema `a`.
+    let by_name: BTreeMap<&String, &TableShape> = tables.iter().map(|table| (&table.name, table)).collect();
+    // Lists show the greatest ID first, so a first crawl reads from A to Z.
+    let tables: Vec<&TableShape> = by_name.into_values().rev().collect();
+    for some in tables.chunks(ROWS_PER_INSERT) {
+        let statement = step.shapes(some);
+        statement.execute(&mut *on).await?;
+    }
+    Ok(())
+}
+
 impl StepFindings {
-    fn crawl(&self, crawl: &Crawl) -> Vec<Sql> {
-        let connection = &self.connection;
-        // One statement can't update a row twice, and two tables can have one name: `a.b`, and `b` in schema `a`.
-        let changed: BTreeMap<&String, &TableShape> = crawl.changed.iter().map(|table| (&table.name, table)).collect();
-        let table_row = |table: &TableShape| {
+    fn shapes(&self, tables: &[&TableShape]) -> Sql {
+        let row = |table: &TableShape| {
             let text = folded_text(&table.name, table.comment.as_deref(), &table.columns);
             let rest = json(&TableShape { columns: Vec::new(), ..table.clone() });
+            let columns = json(&table.columns);
             sql!(
                 "(?, ?, ?, ?, ?, ?, ?)",
-                connection,
+                &self.connection,
                 &table.name,
                 table.kind,
                 &table.comment,
                 text,
-                json(&table.columns),
+                columns,
                 rest
             )
         };
-        let mut statements = Sql::in_chunks(
+        sql!(
             "INSERT INTO catalog_tables (connection, name, kind, comment, folded_text, columns, shape) VALUES ?
              ON CONFLICT (connection, name) DO UPDATE SET kind = excluded.kind, comment = excluded.comment,
                 folded_text = excluded.folded_text, columns = excluded.columns, shape = excluded.shape, removed_at = NULL",
-            // Lists show the greatest ID first, so a first crawl reads from A to Z.
-            changed.into_values().rev().map(table_row),
-        );
+            Sql::list(tables.iter().copied().map(row)),
+        )
+    }
+
+    fn schema_changes(&self, crawl: &Crawl) -> Vec<Sql> {
+        let connection = &self.connection;
+        let mut statements = Vec::new();
         statements.extend(crawl.removed.iter().map(|table| {
             sql!(
                 "UPDATE catalog_tables SET removed_at = ? WHERE connection = ? AND name = ?",

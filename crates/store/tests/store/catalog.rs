@@ -10,6 +10,7 @@ use crate::fixture::{Fixture, all, at, workflow};
 
 crate::on_both!(
     a_crawl_is_recalled_searched_and_followed_by_its_changes,
+    all_of_many_tables_are_recalled_and_named,
     a_profile_needs_no_crawl_and_leaves_a_history,
     lineage_reaches_three_tables_each_way_and_follows_changes,
     grants_and_state_are_replaced,
@@ -56,6 +57,7 @@ async fn a_crawl_is_recalled_searched_and_followed_by_its_changes(Fixture { stor
     keep(&store, 2, Findings { crawl: Some(crawl), ..Default::default() }).await;
 
     assert_eq!(store.crawled_tables("shop").await.unwrap(), Some(vec![table("Track", "Größe")]));
+    assert_eq!(store.table_names("shop").await.unwrap(), ["Track"]);
     let found = async |search: &str| {
         let filter = CatalogFilter { connection: Some("shop".into()), search: Some(search.into()) };
         store.catalog(&filter, &all()).await.unwrap().items.into_iter().map(|entry| entry.name).collect::<Vec<_>>()
@@ -66,6 +68,15 @@ async fn a_crawl_is_recalled_searched_and_followed_by_its_changes(Fixture { stor
 
     store.delete_connection("shop", "admin").await.unwrap();
     assert!(found("").await.is_empty());
+}
+
+async fn all_of_many_tables_are_recalled_and_named(Fixture { store, .. }: Fixture) {
+    let tables: Vec<_> = (0..1_001).map(|number| table(&format!("t{number:04}"), "id")).collect();
+    keep(&store, 1, crawled(tables.clone())).await;
+    let mut recalled = store.crawled_tables("shop").await.unwrap().unwrap();
+    recalled.sort_by(|a, b| a.name.cmp(&b.name));
+    assert_eq!(recalled, tables);
+    assert_eq!(store.table_names("shop").await.unwrap().len(), 1_001);
 }
 
 async fn a_profile_needs_no_crawl_and_leaves_a_history(Fixture { store, .. }: Fixture) {

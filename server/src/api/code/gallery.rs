@@ -6,7 +6,7 @@ use axum::{
 };
 use jobgrid_model::{
     JobType, Role, Values,
-    api::{CatalogFilter, ConnectionKind, List, Paging, TableNames, Template, UseTemplate, User, WorkflowDetail},
+    api::{ConnectionKind, List, TableNames, Template, UseTemplate, User, WorkflowDetail},
     catalog::{ColumnProfile, TableProfile, TableShape},
     limits, validate,
 };
@@ -65,12 +65,10 @@ async fn list_table_names(
     Path(name): Path<String>,
 ) -> Answer<Json<TableNames>> {
     kind_of(&app, &name)?;
-    let mut tables: Vec<String> = if user.role == Role::Admin {
-        app.engine.vault().tables(&name).await?.into_iter().map(|table| table.name).collect()
+    let mut tables = if user.role == Role::Admin {
+        app.engine.vault().table_names(&name).await?
     } else {
-        let filter = CatalogFilter { connection: Some(name), search: None };
-        let known = app.store.catalog(&filter, &Paging { limit: Some(limits::PAGE_ITEMS), after: None }).await?;
-        known.items.into_iter().filter(|table| table.removed_at.is_none()).map(|table| table.name).collect()
+        app.store.table_names(&name).await?
     };
     tables.sort_by_cached_key(|name| name.to_lowercase());
     Ok(Json(TableNames { tables }))
@@ -106,8 +104,7 @@ async fn suggested_rules(app: &App, on: &UseTemplate, user: &User) -> Answer<Vec
     let (profile, mut shape) = known.map(|table| (table.profile, table.shape)).unwrap_or_default();
     if shape.is_none() && user.role == Role::Admin {
         // A database that is away is no reason to refuse a draft.
-        let tables = app.engine.vault().tables(&on.connection).await.unwrap_or_default();
-        shape = tables.into_iter().find(|table| table.name == on.table);
+        shape = app.engine.vault().table(&on.connection, &on.table).await.unwrap_or_default();
     }
     let profile = profile.or_else(|| shape.as_ref().map(unmeasured));
     Ok(profile.map(|profile| jobgrid_jobs::suggest_rules(&profile, shape.as_ref())).unwrap_or_default())

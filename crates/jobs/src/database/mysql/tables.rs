@@ -138,6 +138,11 @@ impl Backend for MysqlTables {
         self.ask_catalog(of, catalog::columns)
     }
 
+    /// Each query would read the whole schema.
+    fn relations_at_once(&self) -> usize {
+        usize::MAX
+    }
+
     fn keys<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>> {
         self.ask_catalog(of, catalog::keys)
     }

@@ -6,10 +6,14 @@ use crate::database::tables::Relation;
 
 pub(super) const SCHEMA: &str = "main";
 
-/// Without SQLite's own tables, and those that it keeps for a virtual one.
+/// Without SQLite's own tables, and those that it keeps for a virtual one. Only `pragma_table_list` knows the
+/// latter, but it goes through the whole schema again for each view.
 pub(super) const RELATIONS: &str = "
-    SELECT name, schema, name, type FROM pragma_table_list
-    WHERE schema = 'main' AND type <> 'shadow' AND name NOT GLOB 'sqlite_*'";
+    SELECT name, 'main', name, type FROM main.sqlite_schema
+    WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'
+      AND CASE WHEN EXISTS (SELECT 1 FROM main.sqlite_schema WHERE type = 'table' AND coalesce(rootpage, 0) = 0)
+               THEN name NOT IN (SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'shadow')
+               ELSE TRUE END";
 
 pub(super) const NOTES: &str = "SELECT name, '', sql FROM sqlite_schema WHERE type = 'view'";
 

@@ -44,7 +44,7 @@ impl SqliteTables {
     }
 
     /// A view of a table that is gone, or a virtual table whose module is missing, has no columns to tell, and would
-    /// fail the query for all the others.
+    /// fail the query for all the others. Halving finds it.
     fn ask_catalog<'a>(
         &'a mut self,
         of: Vec<&'a Relation>,
@@ -52,13 +52,13 @@ impl SqliteTables {
     ) -> Reply<'a, Vec<Record>> {
         Box::pin(async move {
             let is_broken = |error: &QueryError| error.message.starts_with("no such ");
-            match self.records(query(&of)?).await {
-                Err(error) if is_broken(&error) => {}
-                result => return result,
-            }
-            let mut records = Vec::new();
-            for one in of.chunks(1) {
-                match self.records(query(one)?).await {
+            let (mut records, mut unasked) = (Vec::new(), vec![&of[..]]);
+            while let Some(some) = unasked.pop() {
+                match self.records(query(some)?).await {
+                    Err(error) if is_broken(&error) && some.len() > 1 => {
+                        let (first, second) = some.split_at(some.len() / 2);
+                        unasked.extend([second, first]);
+                    }
                     Err(error) if is_broken(&error) => {}
                     result => records.extend(result?),
                 }

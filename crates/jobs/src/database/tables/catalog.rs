@@ -165,10 +165,15 @@ impl DatabaseTables {
         Ok(self.backend.looks_in(patterns, schema.unwrap_or(&self.listing.default_schema)).await?)
     }
 
-    pub(super) async fn shapes(&mut self, patterns: &[String]) -> Result<Vec<TableShape>, String> {
+    pub(super) async fn wanted(&mut self, patterns: &[String]) -> Result<Vec<Relation>, String> {
         self.refresh(patterns).await?;
         let wanted = self.listing.pick(patterns)?;
         self.backend.check_rights(patterns, &wanted).await?;
+        Ok(wanted)
+    }
+
+    pub(super) async fn shapes(&mut self, patterns: &[String]) -> Result<Vec<TableShape>, String> {
+        let wanted = self.wanted(patterns).await?;
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
@@ -181,9 +186,15 @@ impl DatabaseTables {
     async fn describe_all(&mut self, wanted: &[Relation]) -> Result<Vec<TableShape>, QueryError> {
         let empty = |one: &Relation| TableShape { name: one.name.clone(), kind: one.kind, ..TableShape::default() };
         let mut shapes: HashMap<&str, TableShape> = wanted.iter().map(|one| (one.id.as_str(), empty(one))).collect();
-        for [id, name, type_name, comment, _, nullable, _] in fields(self.backend.columns(wanted).await?) {
-            let Some(shape) = shapes.get_mut(id.as_str()) else { continue };
-            shape.columns.push(ColumnShape { name, type_name, nullable: nullable == "1", comment: given(comment) });
+        let at_once = self.backend.relations_at_once();
+        for some in wanted.chunks(at_once) {
+            for [id, name, type_name, comment, _, nullable, _] in fields(self.backend.columns(some).await?) {
+                let Some(shape) = shapes.get_mut(id.as_str()) else { continue };
+                shape.columns.push(ColumnShape { name, type_name, nullable: nullable == "1", comment: given(comment) });
+            }
+            for one in some {
+                shapes.entry(one.id.as_str()).and_modify(|shape| shape.columns.shrink_to_fit());
+            }
         }
         let keys: Vec<[String; 6]> = fields(self.backend.keys(wanted).await?).collect();
         for key in keys.chunk_by(|a, b| a[..2] == b[..2]) {

@@ -54,6 +54,11 @@ pub(super) trait Backend: Send {
     /// generated. This and the next two may give records of further relations.
     fn columns<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>>;
 
+    /// How many relations to give `columns` at a time. Its records take twice the memory of the shapes made from them.
+    fn relations_at_once(&self) -> usize {
+        1_000
+    }
+
     /// For each column of each key, in order: the relation's ID, the key's ID, the column, and for a foreign key the
     /// schema, table and column that it points to.
     fn keys<'a>(&'a mut self, of: &'a [Relation]) -> Reply<'a, Vec<Record>>;
@@ -132,6 +137,14 @@ impl Tables for DatabaseTables {
         Box::pin(async move {
             self.begin().await?;
             self.shapes(patterns).await.inspect(|_| self.is_busy = false)
+        })
+    }
+
+    fn names(&mut self) -> rows::Reply<'_, Vec<String>> {
+        Box::pin(async move {
+            self.begin().await?;
+            let relations = self.wanted(&[]).await.inspect(|_| self.is_busy = false)?;
+            Ok(relations.into_iter().map(|relation| relation.name).collect())
         })
     }
 

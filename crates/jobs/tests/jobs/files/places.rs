@@ -87,3 +87,11 @@ async fn an_endless_query_on_files_stops() {
     };
     assert_eq!(tokio::join!(attempt.sql(query), stop).0.status, Status::Killed);
 }
+
+#[tokio::test]
+async fn files_are_named_without_being_read() {
+    let attempt = folder("", &[("broken.csv", b""), ("orders.csv", b"id\n1\n")]);
+    let source = attempt.source.as_ref().unwrap();
+    assert_eq!(source.table_names().await.unwrap(), ["broken", "orders"]);
+    assert_eq!(source.table("orders").await.unwrap().unwrap().columns[0].name, "id");
+}
