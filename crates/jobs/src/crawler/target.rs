@@ -37,9 +37,10 @@ pub(super) async fn replace(
         {
             return Err(format!("`{table}` is left as it was, since the crawl is not complete: {outage}").into());
         }
-        Ok(tables
-            .write(Target { table: &table, mode: Mode::Replace, key: &[], origin: ConnectionKind::File }, rows)
-            .await?)
+        let advice_on_misfit = "give the target's column another type";
+        let to =
+            Target { table: &table, mode: Mode::Replace, key: &[], origin: ConnectionKind::File, advice_on_misfit };
+        Ok(tables.write(to, rows).await?)
     })
     .await
 }

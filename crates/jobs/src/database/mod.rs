@@ -14,6 +14,7 @@ use futures::{StreamExt, TryStreamExt, future::BoxFuture, stream::BoxStream};
 use jobgrid_model::sql::Dialect;
 use serde_json::Value;
 pub use source::{Source, SourceError};
+pub(crate) use sqlite::LONG_NUMBERS;
 use sqlx::{AssertSqlSafe, Column, Database, Either, Executor, TypeInfo, error::BoxDynError};
 pub(crate) use tables::{Held, mentions};
 

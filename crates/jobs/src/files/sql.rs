@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use super::{Files, values::Seen};
 use crate::{
     Source,
+    database::LONG_NUMBERS,
     rows::{Kind, Target},
 };
 
@@ -74,19 +75,16 @@ async fn copy(files: &mut Files, name: &str, to: &Source) -> Result<(), String> 
     let mut rows = table.all_rows()?;
     for (column, found) in rows.columns.iter_mut().zip(&table.columns) {
         // SQLite would keep 20.00 as an integer and divide it as one, and would round a long whole number.
-        if matches!(column.kind, Kind::Decimal(_)) {
-            column.kind = if found.seen.has(Seen::LONG) { Kind::Text } else { Kind::Float };
+        match column.kind {
+            Kind::Decimal(_) if found.seen.has(Seen::LONG) => column.type_name = LONG_NUMBERS.to_owned(),
+            Kind::Decimal(_) => column.kind = Kind::Float,
+            _ => {}
         }
     }
     let mut tables = to.open_tables().await.map_err(|error| error.to_string())?;
-    let target = Target { table: name, mode: Mode::Append, key: &[], origin: ConnectionKind::File };
-    // The advice for a Data Sync's target is of no use here.
-    let written = tables.write(target, rows).await.map_err(|error| match error.split_once("; give the target's") {
-        Some((cause, _)) => format!(
-            "SQL on a file reads a SQLite copy, and there {cause}; let a Data Sync copy the table to PostgreSQL or \
-             MySQL, and query that"
-        ),
-        None => error,
-    });
+    let advice_on_misfit = "let a Data Sync copy the table to PostgreSQL or MySQL and query that, since SQL on a file \
+                            reads a SQLite copy";
+    let target = Target { table: name, mode: Mode::Append, key: &[], origin: ConnectionKind::File, advice_on_misfit };
+    let written = tables.write(target, rows).await;
     written.and(tables.close().await)
 }

@@ -1,5 +1,7 @@
 //! Numbers of any size, in a form in which equal ones are equal.
 
+use std::cmp::Ordering;
+
 use super::Cell;
 
 /// `digits * 10^exponent`, with no zero at either end of the digits. Zero has none.
@@ -53,6 +55,21 @@ impl Digits {
     /// The float that is shown as this number.
     pub fn to_float(&self) -> Option<f64> {
         self.to_string().parse().ok().filter(|&float| Self::of(Cell::Float(float)).as_ref() == Some(self))
+    }
+}
+
+impl Ord for Digits {
+    fn cmp(&self, other: &Self) -> Ordering {
+        // Zero has no first digit, and so is the smallest size.
+        let power = |number: &Self| (!number.digits.is_empty()).then_some(number.exponent + number.digits.len() as i64);
+        let by_size = (power(self), &self.digits).cmp(&(power(other), &other.digits));
+        other.is_negative.cmp(&self.is_negative).then(if self.is_negative { by_size.reverse() } else { by_size })
+    }
+}
+
+impl PartialOrd for Digits {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -83,6 +83,8 @@ pub(crate) struct Target<'a> {
     pub key: &'a [String],
     /// Whose types the columns' `type_name`s are. With `File`, only their kinds count.
     pub origin: ConnectionKind,
+    /// What the step's author can do about a value that its column can't hold.
+    pub advice_on_misfit: &'static str,
 }
 
 pub(crate) struct Rows<'a> {

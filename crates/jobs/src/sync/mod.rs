@@ -95,7 +95,9 @@ impl<'a> Plan<'a> {
             rows = increment.only_new(self, rows, target).await?;
         }
         let key = if takes_key { &self.key[..] } else { &[] };
-        let written = target.write(Target { table: &self.to, mode, key, origin: self.source.kind() }, rows).await?;
+        let advice_on_misfit = "give the target's column another type, or convert the value in a query";
+        let to = Target { table: &self.to, mode, key, origin: self.source.kind(), advice_on_misfit };
+        let written = target.write(to, rows).await?;
         report.log.line(&format!("Rows read: {read}. Rows written to `{}`: {written}.", self.to));
         report.outputs.extend([("read".to_owned(), read.into()), ("written".to_owned(), written.into())]);
         increment.into_iter().for_each(|increment| increment.finish(report));

@@ -52,6 +52,31 @@ pub(super) fn notes(of: &[Relation]) -> String {
     )
 }
 
+/// For each part of each domain, range and composite type that a table's columns hold at any depth, in order: the type,
+/// its `typtype`, and the part's type. Servers before version 14 have no `rngmultitypid`.
+pub(in crate::database) fn compound_types(table: &Relation) -> String {
+    format!(
+        "SET LOCAL jit = off;
+         WITH RECURSIVE parts (whole, form, part, modifier, at) AS (
+             SELECT 0::oid, 'b'::\"char\", reltype, -1, 0 FROM pg_class WHERE oid = '{}'::oid
+             UNION
+             SELECT t.oid, t.typtype, own.* FROM parts JOIN pg_type t ON t.oid = parts.part, LATERAL (
+                 SELECT t.typbasetype, t.typtypmod, 0 WHERE t.typtype = 'd'
+                 UNION ALL
+                 SELECT t.typelem, -1, 0 WHERE t.typtype = 'b' AND t.typcategory = 'A'
+                 UNION ALL
+                 SELECT rngsubtype, -1, 0 FROM pg_range r
+                 WHERE t.typtype IN ('r', 'm') AND t.oid IN (rngtypid, (to_jsonb(r) ->> 'rngmultitypid')::oid)
+                 UNION ALL
+                 SELECT atttypid, atttypmod, attnum FROM pg_attribute
+                 WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
+             ) own
+         )
+         SELECT format_type(whole, -1), form, format_type(part, modifier) FROM parts WHERE form <> 'b' ORDER BY at",
+        table.id
+    )
+}
+
 fn ids(of: &[Relation]) -> String {
     format!("'{{{}}}'::oid[]", of.iter().map(|relation| relation.id.as_str()).collect::<Vec<_>>().join(","))
 }

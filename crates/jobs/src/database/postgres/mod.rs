@@ -3,6 +3,7 @@
 mod catalog;
 mod decode;
 mod encode;
+mod interval;
 mod load;
 mod notices;
 mod tables;
@@ -18,7 +19,12 @@ use sqlx::{
     postgres::{PgColumn, PgConnectOptions, PgDatabaseError, PgQueryResult, PgRow, PgSslMode},
 };
 
-pub(super) use self::{tables::open_tables, text::array_items};
+pub(super) use self::{
+    catalog::compound_types,
+    interval::keeps_interval,
+    tables::open_tables,
+    text::{array_items, bracketed_parts},
+};
 use super::{
     Driver, QueryError, Reply, Results, Session, ask,
     server::{self, ServerUrl},

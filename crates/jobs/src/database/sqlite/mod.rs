@@ -19,20 +19,25 @@ use sqlx::{
 
 pub(super) use self::tables::open_tables;
 use super::{Driver, Fence, QueryError, Reply, Results, Session, ask, values};
+use crate::rows::{Cell, Digits};
 
 const IN_MEMORY: &str = ":memory:";
+/// The type of a column of text that compares as the numbers that it spells. Only a [`File::at`] can have one.
+pub(crate) const LONG_NUMBERS: &str = "TEXT COLLATE numbers";
 
 #[derive(Default)]
 pub(super) struct File {
     /// Absolute, so that SQLite can't read it as a URI. Nothing for a database in memory.
     pub path: Option<PathBuf>,
     pub is_read_only: bool,
+    /// No other program opens it, so it may need what only Jobgrid has.
+    is_private: bool,
     fence: Fence,
 }
 
 impl File {
     pub fn at(path: PathBuf, is_read_only: bool, fence: &Fence) -> Self {
-        Self { path: Some(path), is_read_only, fence: fence.clone() }
+        Self { path: Some(path), is_read_only, is_private: true, fence: fence.clone() }
     }
 
     /// Takes what follows `sqlite:`.
@@ -44,7 +49,7 @@ impl File {
         if !matches!(options, "" | "mode=ro" | "mode=rw") {
             return Err("a SQLite URL takes no option but `mode=ro` or `mode=rw`, and its file must exist".to_owned());
         }
-        let file = Self { path, is_read_only: options == "mode=ro", fence: fence.clone() };
+        let file = Self { path, is_read_only: options == "mode=ro", is_private: false, fence: fence.clone() };
         file.check_fence().map(|()| file)
     }
 
@@ -75,10 +80,17 @@ async fn open(file: &File) -> Result<SqliteSession, QueryError> {
     if let Some(path) = file.path.as_ref().filter(|path| !path.is_file()) {
         return Err(format!("there is no file at {}; correct the path, or create the file", path.display()).into());
     }
-    let options = SqliteConnectOptions::new().filename(file.path.as_deref().unwrap_or(IN_MEMORY.as_ref()));
+    let mut options = SqliteConnectOptions::new().filename(file.path.as_deref().unwrap_or(IN_MEMORY.as_ref()));
+    if file.is_private {
+        options = options.collation("numbers", |left, right| number_or_text(left).cmp(&number_or_text(right)));
+    }
     let mut connection = options.read_only(file.is_read_only).disable_statement_logging().connect().await?;
     let hooks = Hooks::install(&mut connection.lock_handle().await?, file.fence.clone())?;
     Ok(SqliteSession { connection, hooks })
+}
+
+fn number_or_text(text: &str) -> Result<Digits, &str> {
+    Digits::of(Cell::Text(text)).ok_or(text)
 }
 
 struct SqliteSession {

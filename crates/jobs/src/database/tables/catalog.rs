@@ -219,7 +219,7 @@ impl DatabaseTables {
     }
 }
 
-fn fields<const N: usize>(records: Vec<Record>) -> impl Iterator<Item = [String; N]> {
+pub(super) fn fields<const N: usize>(records: Vec<Record>) -> impl Iterator<Item = [String; N]> {
     records.into_iter().map(|record| {
         let mut values = record.into_iter();
         std::array::from_fn(|_| values.next().unwrap_or_default())

@@ -2,9 +2,11 @@
 //! that is ruled out here. What they do refuse, such as a number out of range, is left to them.
 
 use jobgrid_model::api::ConnectionKind::{self, Mysql, Postgres, Sqlite};
-use serde_json::Value;
 
-use super::kinds::{TypeName, kind_of};
+use super::{
+    compound::{Compounds, Parts},
+    kinds::{TypeName, kind_of},
+};
 use crate::{
     database::postgres,
     rows::{Cell, Column, Digits, Kind, Vector},
@@ -15,8 +17,7 @@ pub(super) struct Fit {
     database: ConnectionKind,
     column: Column,
     type_name: TypeName,
-    /// For an array, what each item holds.
-    item: Option<Box<Fit>>,
+    parts: Option<Box<Parts>>,
 }
 
 enum Fitted<'a> {
@@ -27,18 +28,21 @@ enum Fitted<'a> {
 use Fitted::{As, AsText};
 
 /// Why a value doesn't fit, to follow "a value that".
-type Misfit = &'static str;
+pub(super) type Misfit = &'static str;
 const ROUNDED: Misfit = "would be rounded";
 const TOO_LONG: Misfit = "is too long";
+const NO_INTERVAL: Misfit = "is not an interval, written as in 1 year 2 months 3 days 04:05:06";
 const NO_NUMBER: Misfit = "is not a finite number";
 
 impl Fit {
-    pub fn new(database: ConnectionKind, column: &Column) -> Self {
-        let item = column.type_name.strip_suffix("[]").filter(|_| database == Postgres).map(|name| {
-            let item = Column { kind: kind_of(database, name), type_name: name.to_owned(), ..column.clone() };
-            Box::new(Self::new(database, &item))
-        });
-        Self { database, column: column.clone(), type_name: TypeName::new(&column.type_name), item }
+    pub fn new(database: ConnectionKind, column: &Column, compounds: &Compounds) -> Self {
+        let of_part = |name: &str| {
+            let part = Column { kind: kind_of(database, name), type_name: name.to_owned(), ..column.clone() };
+            Self::new(database, &part, compounds)
+        };
+        let parts = if database == Postgres { Parts::of(&column.type_name, compounds, of_part) } else { None };
+        let type_name = TypeName::new(&column.type_name);
+        Self { database, column: column.clone(), type_name, parts: parts.map(Box::new) }
     }
 
     /// The values come from rows that are numbered from `first`. None is quoted, since it may hold part of a secret.
@@ -51,8 +55,7 @@ impl Fit {
                 Err(misfit) => {
                     let Column { name, type_name, .. } = &self.column;
                     return Err(format!(
-                        "column `{name}` of type {type_name} can't hold the value in row {row}, which {misfit}; give \
-                         the target's column another type, or convert the value in a query"
+                        "column `{name}` of type {type_name} can't hold the value in row {row}, which {misfit}"
                     ));
                 }
             }
@@ -78,20 +81,35 @@ impl Fit {
             _ if self.type_name.words == "money" && Digits::of(cell).is_some_and(|sum| !sum.fits_scale(2)) => {
                 Err(ROUNDED)
             }
-            (Cell::Text(text), _) => match &self.item {
-                Some(item) => postgres::array_items(text).and_then(|items| item.loss(&items)).map_or(Ok(As(cell)), Err),
-                None => Ok(As(cell)),
-            },
-            _ => Ok(AsText),
+            (Cell::Text(text), _) => self.check_other(text).map(|()| As(cell)),
+            _ => self.check_other(&cell.to_string()).map(|()| AsText),
         }
     }
 
-    /// What PostgreSQL would do to an array's items without a word. It refuses the other misfits itself.
-    fn loss(&self, items: &Value) -> Option<Misfit> {
-        match items {
-            Value::Array(items) => items.iter().find_map(|item| self.loss(item)),
-            Value::String(item) => self.fit(Cell::Text(item)).err().filter(|why| [ROUNDED, TOO_LONG].contains(why)),
-            _ => None,
+    /// For a type whose text the server reads.
+    fn check_other(&self, text: &str) -> Result<(), Misfit> {
+        let words = self.type_name.words.as_str();
+        let is_kept = match &self.parts {
+            Some(parts) => return parts.check(text),
+            None if self.type_name.first_word() == "interval" => {
+                let least_field = words.rsplit(' ').next().unwrap_or_default();
+                postgres::keeps_interval(text, least_field, self.second_digits()).ok_or(NO_INTERVAL)?
+            }
+            None => words != "time with time zone" || self.keeps_fraction(text),
+        };
+        if is_kept { Ok(()) } else { Err(ROUNDED) }
+    }
+
+    /// What PostgreSQL would do without a word to a part of a value, which it gets as it is written. It refuses the
+    /// other misfits itself, but it reads and rounds times in more spellings than can be checked.
+    pub fn check_part(&self, text: &str) -> Result<(), Misfit> {
+        let kind = self.column.kind;
+        let text = if kind == Kind::Text { text } else { text.trim() };
+        let is_strict = matches!(kind, Kind::Date | Kind::Time | Kind::Timestamp | Kind::Instant | Kind::Other);
+        match self.fit(Cell::Text(text)) {
+            Err(why) if is_strict || [ROUNDED, TOO_LONG].contains(&why) => Err(why),
+            _ if matches!(kind, Kind::Date | Kind::Timestamp) && is_away_from_utc(text) => Err("would lose its zone"),
+            _ => Ok(()),
         }
     }
 
@@ -248,4 +266,9 @@ fn integer(cell: Cell) -> Result<i64, Misfit> {
 /// Whether it is a time before the year 1 or after 9999, as PostgreSQL writes one.
 fn is_far(text: &str) -> bool {
     text.ends_with(" BC") || text.split_once('-').is_some_and(|(year, _)| year.len() > 4 && year.parse::<u32>().is_ok())
+}
+
+fn is_away_from_utc(time: &str) -> bool {
+    matches!(Cell::parse_time(time), Some(Cell::Instant(_)))
+        && !time.trim_end_matches(['0', ':']).ends_with(['Z', 'z', '+', '-'])
 }

@@ -1,6 +1,7 @@
 //! Databases as [`Tables`]. What is the same in all of them is here, and the rest is behind [`Backend`].
 
 mod catalog;
+mod compound;
 mod destination;
 mod fit;
 mod hazards;

@@ -3,7 +3,10 @@
 use jobgrid_model::api::ConnectionKind::{self, File, Mysql, Postgres, Sqlite};
 
 use super::kinds::TypeName;
-use crate::rows::{Column, Kind};
+use crate::{
+    database::LONG_NUMBERS,
+    rows::{Column, Kind},
+};
 
 /// PostgreSQL cuts a longer name.
 pub(super) const POSTGRES_NAME_BYTES: usize = 63;
@@ -31,6 +34,7 @@ impl Typing {
         let own = || (self.origin == self.database && self.is_usable(column)).then(|| column.type_name.clone());
         match self.database {
             Postgres => own().unwrap_or_else(|| postgres(column.kind, &declared)),
+            Sqlite | File if column.type_name == LONG_NUMBERS && self.origin == File => LONG_NUMBERS.to_owned(),
             Sqlite | File => own().unwrap_or_else(|| sqlite(column.kind)),
             Mysql => {
                 let most = if is_key { MYSQL_KEY_CHARS / self.key_columns } else { MYSQL_VARCHAR_CHARS / self.columns };

@@ -4,12 +4,13 @@ use std::sync::atomic::Ordering;
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use jobgrid_model::{
-    api::ConnectionKind::{self, Mysql, Postgres, Sqlite},
+    api::ConnectionKind::{Mysql, Postgres, Sqlite},
     jobs::sync::Mode,
 };
 
 use super::{
     DatabaseTables,
+    compound::Compounds,
     fit::Fit,
     statements::{Destination, STAGE},
 };
@@ -61,6 +62,11 @@ impl DatabaseTables {
         if database == Mysql && destination.columns.iter().any(|column| column.kind == Kind::Instant) {
             self.run("SET time_zone = '+00:00'").await?;
         }
+        let may_be_compound = destination.columns.iter().any(|column| column.kind == Kind::Other);
+        let compounds = match database {
+            Postgres if may_be_compound && !is_new => self.compounds(&destination.relation).await?,
+            _ => Compounds::new(),
+        };
         // SQLite has one lock for the whole file, which the source may be reading until its last row.
         let is_staged = is_upsert || database == Sqlite || (database == Mysql && is_new);
         let (before, after) = if is_new { destination.create() } else { change(&destination, target.mode, is_staged) };
@@ -69,7 +75,7 @@ impl DatabaseTables {
         }
         let into =
             format!("{} ({})", if is_staged { STAGE.to_owned() } else { destination.table() }, destination.names());
-        let batches = fitted(rows, written, &destination, target.origin);
+        let batches = fitted(rows, written, &destination, &compounds, target);
         let count = self.backend.load(Loading { into, columns: &destination.columns, batches }).await?;
         if is_upsert {
             self.check_keys(&destination).await?;
@@ -131,12 +137,13 @@ fn fitted<'a>(
     rows: Rows<'a>,
     written: Vec<usize>,
     destination: &Destination,
-    origin: ConnectionKind,
+    compounds: &Compounds,
+    target: &Target<'_>,
 ) -> BoxStream<'a, Result<Batch, String>> {
-    let database = destination.dialect.kind;
+    let (database, origin, advice) = (destination.dialect.kind, target.origin, target.advice_on_misfit);
     let fit = |(at, column): (usize, &Column)| {
         let is_same = origin == database && database != Sqlite && rows.columns[at].type_name == column.type_name;
-        (at, (!is_same).then(|| Fit::new(database, column)))
+        (at, (!is_same).then(|| Fit::new(database, column, compounds)))
     };
     let fits: Vec<_> = written.into_iter().zip(&destination.columns).map(fit).collect();
     let mut next_row = 1;
@@ -145,7 +152,7 @@ fn fitted<'a>(
         let first = next_row;
         next_row += batch.rows() as u64;
         let vectors = fits.iter().map(|(at, fit)| match fit {
-            Some(fit) => fit.apply(&batch.vectors[*at], first),
+            Some(fit) => fit.apply(&batch.vectors[*at], first).map_err(|cause| format!("{cause}; {advice}")),
             None => Ok(std::mem::take(&mut batch.vectors[*at])),
         });
         Ok(Batch { vectors: vectors.collect::<Result<_, _>>()? })

@@ -69,6 +69,15 @@ async fn sql_keeps_the_digits_of_long_whole_numbers() {
 }
 
 #[tokio::test]
+async fn sql_compares_long_whole_numbers_as_numbers() {
+    let sorted = ["-100000000000000000001", "-9", "0", "9", "10", "100000000000000000001", "100000000000000000002"];
+    let attempt = csv(&format!("n\n{}\n", [5, 3, 0, 6, 2, 4, 1].map(|at| sorted[at]).join("\n")));
+    assert_eq!(attempt.column("SELECT n FROM t ORDER BY n").await, json!(sorted));
+    assert_eq!(attempt.column("SELECT n FROM t WHERE n > 9.5 ORDER BY n").await, json!(sorted[4..]));
+    assert_eq!(attempt.column("SELECT max(n) FROM t WHERE n < '100000000000000000002'").await, json!([sorted[5]]));
+}
+
+#[tokio::test]
 async fn sql_that_would_write_is_refused() {
     let attempt = csv("a\n1\n");
     for query in ["DELETE FROM t", "SELECT 1; CREATE TABLE u (a)", "WITH n AS (SELECT 2) INSERT INTO t SELECT * FROM n"]

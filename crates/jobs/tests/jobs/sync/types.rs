@@ -194,3 +194,36 @@ async fn a_query_s_columns_are_named_as_in_a_sql_step() {
     let expected = json!([{"id": 1, "id_3": 2, "id_2": 3, "column_4": 4}]);
     assert_eq!([&both.rows("SELECT * FROM copy").await, &both.rows(query).await], [&expected; 2]);
 }
+
+#[tokio::test]
+async fn intervals_ranges_and_composite_values_are_not_rounded() {
+    let Some(both) = Attempt::on_new(Postgres).await else { return };
+    both.rows(
+        "CREATE DOMAIN price AS numeric(10,2); CREATE DOMAIN fee AS price; CREATE TYPE prices AS RANGE (subtype = price);
+         CREATE TYPE sale AS (note text, gone int, total fee, days daterange); ALTER TYPE sale DROP ATTRIBUTE gone",
+    )
+    .await;
+    for (type_name, fitting, rounded) in [
+        ("interval", "1.5 years -2.5 weeks 04:05:06.000001", "0.0000001 s"),
+        ("interval", "P1Y2M3DT4H5M6.5S", "1.05 years"),
+        ("interval(0)", "1 day 02:03:04 ago", "02:03:04.5"),
+        ("interval year", "24 months", "1-6"),
+        ("interval month", "P1Y1M", "PT1M"),
+        ("interval day", "1.5 months", "24 hours"),
+        ("interval day to hour", "3 120:00", "1.5"),
+        ("interval hour to second(1)[]", r#"{"1500 ms", null}"#, "{00:00:01.25}"),
+        ("timetz(0)", "03:04:05+02", "03:04:05.5+02"),
+        ("daterange", "[2027-01-02, 2027-01-05 00:00)", r#"(,"2027-01-02 03:04"]"#),
+        ("tsrange", "[2027-01-02 03:04:05+00,infinity)", "[2027-01-02 03:04:05+02,)"),
+        ("tstzrange[]", r#"{empty, "[2027-01-02 03:04:05+02,)"}"#, r#"{"[2027-01-02 03:04:05.0000001Z,)"}"#),
+        ("datemultirange", "{[2027-01-02,2027-01-03]}", "{[2027-01-02,2027-01-03],[2027-02-02 03:04,)}"),
+        ("prices", "[1.5,2.25]", "[1.5,2.255]"),
+        ("fee", "1.5", "1.005"),
+        ("sale", r#"("a"",1.005)",1.5,"[2027-01-02,)")"#, "(a],1.005,)"),
+    ] {
+        both.rows(&format!("DROP TABLE IF EXISTS copy; CREATE TABLE copy (v {type_name})")).await;
+        let with = json!({"query": "SELECT {{ params.v }}::text AS v"});
+        assert_eq!(written(&both.beside().param("v", fitting), &both, with.clone()).await, 1);
+        failed(&sync(&both.beside().param("v", rounded), &both, with).await, "can't hold the value in row 1");
+    }
+}
