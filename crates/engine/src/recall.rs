@@ -53,7 +53,7 @@ impl Shared {
             }
             Settings::Rule(settings) => {
                 if let Some(action) = &settings.action.workflow {
-                    if origin.chain >= limits::CHAIN {
+                    if origin.chain.links >= limits::CHAIN {
                         let limit =
                             format!("rules have started workflows past the limit of {} in a chain", limits::CHAIN);
                         return Err(EngineError::Invalid(format!("{limit}; check whether they start each other")));

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use jobgrid_model::{
     BackfillId, Plan, RunId, Status, Timestamp, Values, VersionId, Workflow, WorkflowId,
     api::{Context, Method, StartRun},
+    chain::Chain,
     inputs, limits,
     record::{Occasion, RunOrigin, RunRecord, StepRecord},
     schedule::Cron,
@@ -32,8 +33,8 @@ pub struct NewRun {
     pub tick: Option<Timestamp>,
     /// What triggered it, for `{{ event }}`.
     pub event: Values,
-    /// How many Rule steps and automations led to it.
-    pub chain: u32,
+    /// What led to it.
+    pub chain: Chain,
 }
 
 pub(crate) struct NewBackfill {
@@ -55,7 +56,7 @@ impl NewRun {
             idempotency_key: None,
             tick: None,
             event: Values::new(),
-            chain: 0,
+            chain: Chain::default(),
         }
     }
 

@@ -6,13 +6,6 @@ use crate::{
     api::{NoticeKind, Service},
 };
 
-/// The header that says how many automations led to a request, so that a loop through one ends too.
-pub const CHAIN_HEADER: &str = "Jobgrid-Chain";
-/// The same for a script.
-pub const CHAIN_VARIABLE: &str = "JOBGRID_CHAIN";
-/// The same in the data of an event that has no run to tell it.
-pub const CHAIN: &str = "@chain";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub at: Timestamp,

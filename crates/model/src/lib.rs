@@ -24,6 +24,8 @@ mod workflow;
 #[cfg(feature = "server")]
 pub mod access;
 #[cfg(feature = "server")]
+pub mod chain;
+#[cfg(feature = "server")]
 pub mod event;
 #[cfg(feature = "server")]
 pub mod file;

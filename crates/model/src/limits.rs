@@ -14,8 +14,8 @@ pub const BUNDLE_ENTRIES: usize = 100_000;
 pub const UPLOAD_BYTES: u64 = 1_000_000_000;
 /// How many runs can follow from one another through Rule steps.
 pub const CHAIN: u32 = 10;
-/// How often a run can lead, through automations, to a run of its own workflow.
-pub const LOOP_RUNS: usize = 100;
+/// How often a run can lead to a run of its own workflow, and a delivery to one of its own automation.
+pub const LOOP_TURNS: usize = 100;
 /// Deeper expressions would overflow the stack of the parser.
 pub const EXPRESSION_BYTES: usize = 1_000;
 /// In a value that an expression makes, counting those inside others.

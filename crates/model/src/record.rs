@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use crate::{
     BackfillId, JobType, RunId, Schedule, Status, Strategy, Timestamp, Values, VersionId, WorkflowId,
     api::{Attempt, Method, NoticeKind, StartRun, StepCounts, StepRun, TickOutcome},
+    chain::{Chain, Member},
     event::{Audience, Event},
 };
 
@@ -23,8 +24,8 @@ pub struct RunOrigin {
     pub repeats: Option<RunId>,
     /// How many automatic restarts led to this run.
     pub automatic_restarts: u32,
-    /// How many Rule steps and automations, each set off by the run before, led to this run.
-    pub chain: u32,
+    /// What led to this run.
+    pub chain: Chain,
     /// Part of a `jobgrid run`, whose connections last only as long as that command. No server carries it on.
     pub is_local: bool,
     pub idempotency_key: Option<String>,
@@ -50,6 +51,13 @@ pub struct RunRecord {
     pub started_at: Timestamp,
     pub ended_at: Option<Timestamp>,
     pub counts: StepCounts,
+}
+
+impl RunRecord {
+    /// The chain of whatever it sets off.
+    pub fn next_chain(&self) -> Chain {
+        self.origin.chain.through(Member::Workflow(self.origin.workflow), self.id.0)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

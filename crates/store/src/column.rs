@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use jobgrid_model::{
     BackfillId, JobType, NoticeId, Role, RunId, Shape, Status, Strategy, Timestamp, TokenId, UserId, VersionId,
     WorkflowId,
-    api::{AlertSeverity, ConnectionKind, Method, NoticeKind, Service, TickOutcome},
+    api::{AlertSeverity, ConnectionKind, Hearing, Method, NoticeKind, Service, TickOutcome},
     catalog::{QueryOrigin, TableKind},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -93,7 +93,7 @@ macro_rules! word_columns {
     ($($word:ty),*) => { columns! { Text(String): $($word => ToString::to_string, |text| Ok(text.parse()?);)* } };
 }
 word_columns!(ConnectionKind, JobType, Method, NaiveDate, NoticeKind, QueryOrigin, Role, Service);
-word_columns!(AlertSeverity, Shape, Status, Strategy, TableKind, TickOutcome);
+word_columns!(AlertSeverity, Hearing, Shape, Status, Strategy, TableKind, TickOutcome);
 
 columns! { Text(String): String => |text| storable(text), Ok; }
 

@@ -7,7 +7,8 @@ use jobgrid_model::{
     RunId, Timestamp,
     api::{Dataset, DatasetDay, Method, NoticeKind, Service},
     catalog::Delivered,
-    event::{Audience, CHAIN, Event},
+    chain::{CHAIN, Chain},
+    event::{Audience, Event},
     schedule::{Checkpoint, Cron},
 };
 use sqlx::AnyConnection;
@@ -163,9 +164,9 @@ async fn add_delivery(
     );
     let after = after.one(on, day).await?;
     let words = format!("{}: {count} of {}", after.date, dataset.expected());
-    let event = |action| match (event(at, &dataset, &after, action).saying(&words), delivered.chain) {
-        (event, 0) => event,
-        (event, chain) => event.with(CHAIN, chain),
+    let event = |action| match event(at, &dataset, &after, action).saying(&words) {
+        event if delivered.chain == Chain::default() => event,
+        event => event.with(CHAIN, delivered.chain.to_string()),
     };
     let is_now_complete = before.completed_at.is_none() && after.completed_at.is_some();
     let events = [Some(event("update").by(&delivered.by)), is_correction.then(|| event("correction"))];

@@ -24,6 +24,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("servers", include_str!("../../../migrations/0008_servers.sql")),
     ("single sign-on", include_str!("../../../migrations/0009_single_sign_on.sql")),
     ("backfill keys", include_str!("../../../migrations/0010_backfill_keys.sql")),
+    ("loops", include_str!("../../../migrations/0011_loops.sql")),
+    ("queue subjects", include_str!("../../../migrations/0012_queue_subjects.sql")),
 ];
 
 /// `FULL` syncs each commit to the disk, so that it survives a power cut.

@@ -6,8 +6,7 @@ use jobgrid_engine::NewRun;
 use jobgrid_model::{
     RunId, Status, VersionId,
     api::{Execute, Method, Rerun, Run, StartRun, User},
-    event::CHAIN_HEADER,
-    limits,
+    chain::{CHAIN_HEADER, Chain},
     record::RunRecord,
 };
 use jobgrid_store::Detail;
@@ -166,7 +165,7 @@ pub(super) fn idempotency_key(headers: &HeaderMap) -> Answer<Option<String>> {
     }
 }
 
-/// How many automations led to the request.
-pub(super) fn chain(headers: &HeaderMap) -> u32 {
-    headers.get(CHAIN_HEADER).and_then(|chain| chain.to_str().ok()?.parse().ok()).unwrap_or(0).min(limits::CHAIN + 1)
+/// What led to the request.
+pub(super) fn chain(headers: &HeaderMap) -> Chain {
+    headers.get(CHAIN_HEADER).and_then(|chain| chain.to_str().ok()).map(Chain::read).unwrap_or_default()
 }

@@ -9,7 +9,7 @@ use jobgrid_client::{Client, Transport};
 use jobgrid_model::api::{
     ApiError, Context, NewConnection, Publish, Run, RunQuery, SaveDraft, ScheduleTask, SecretValue, StartRun,
 };
-use jobgrid_model::event::{CHAIN_HEADER, CHAIN_VARIABLE};
+use jobgrid_model::chain::{CHAIN_HEADER, CHAIN_HEADER_VARIABLE};
 use url::Url;
 
 use super::{
@@ -63,7 +63,7 @@ impl Remote {
             (header::USER_AGENT, format!("{USER_AGENT_PREFIX}{}", env!("CARGO_PKG_VERSION")).try_into()?),
         ];
         let mut headers: http::HeaderMap = headers.into_iter().collect();
-        if let Ok(chain) = std::env::var(CHAIN_VARIABLE) {
+        if let Ok(chain) = std::env::var(CHAIN_HEADER_VARIABLE) {
             headers.insert(http::HeaderName::try_from(CHAIN_HEADER)?, chain.try_into()?);
         }
         Ok(Client::new(Http::new(self.url.clone(), headers)?))

@@ -1,7 +1,7 @@
 //! Automations, through the API of the real binary.
 
 use jobgrid_model::api::*;
-use jobgrid_testing::{Certificates, Receiver, Smtp};
+use jobgrid_testing::{Certificates, Nats, Receiver, Smtp};
 use serde_json::{Value, json};
 
 use crate::{
@@ -163,6 +163,22 @@ async fn a_channels_password_is_kept_and_never_comes_back() {
     for path in ["channels", "audit", "secrets"] {
         assert!(!admin.call(&format!("GET /api/{path}"), Value::Null).await.text.contains("hush-hush"), "{path}");
     }
+}
+
+#[tokio::test]
+async fn an_automation_and_its_page_say_how_its_subjects_are_heard() {
+    let Some(nats) = Nats::start(&[]) else { return };
+    let jobgrid = Jobgrid::start();
+    let admin = jobgrid.admin();
+    let conditions = json!([{"service": "queue", "action": "message", "id": "orders"}]);
+    let saved = add(&admin, json!({"target": "jobgrid.inbox", "conditions": conditions})).await;
+    assert_eq!(json!(saved.subjects), json!([{"subject": "orders", "hearing": "not_yet"}]));
+
+    let mut channels = Channels::default();
+    channels.nats.url = nats.url.clone();
+    admin.save_channels(&channels).await.unwrap();
+    eventually(async || admin.automation(1).await.ok().filter(|it| it.subjects[0].hearing == Hearing::Live)).await;
+    assert!(admin.call("GET /automations/1", Value::Null).await.text.contains("is heard without a JetStream stream"));
 }
 
 #[tokio::test]

@@ -102,6 +102,27 @@ async fn a_rule_alerts_and_starts_workflows_in_a_chain_that_ends() {
 }
 
 #[tokio::test]
+async fn a_rule_that_branches_into_its_own_workflow_ends_after_a_hundred_runs() {
+    let (_jobgrid, admin) = with_databases(&["shop"]).await;
+    let rows =
+        "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r WHERE n < {{ params.rows }}) SELECT n FROM r";
+    let mut runs = 0;
+    // A run may itself start more than a loop may.
+    for (name, matches, started) in [("twice", 2, 100), ("wide", 101, 101)] {
+        let rule = json!({"query": rows, "action": {"workflow": {"workflow": name}}});
+        let step = json!({"id": "a", "type": "rule", "connection": "shop", "with": rule});
+        admin.run_to_end(&json!({"name": name, "params": {"rows": matches}, "steps": [step]}).to_string()).await;
+        let mut error = None;
+        for id in runs + 1..=runs + 1 + started {
+            error = admin.ended(RunId(id)).await.error;
+        }
+        runs += 1 + started;
+        assert!(error.unwrap().contains(&format!("limit of 100 runs of `{name}`")));
+        assert_eq!(admin.all_runs().await.len() as i64, runs);
+    }
+}
+
+#[tokio::test]
 async fn a_published_workflow_runs_the_saved_query_that_was_approved() {
     let (jobgrid, admin) = with_databases(&["shop"]).await;
     let save = async |sql: &str| {

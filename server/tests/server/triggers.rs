@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     access::{Row, admins},
-    support::{Jobgrid, eventually},
+    support::{Jobgrid, binary, eventually, run, succeeded},
 };
 
 pub fn routes() -> Vec<Row> {
@@ -119,4 +119,31 @@ async fn e1_a_loop_through_an_http_step_and_a_webhook_ends() {
     admin.start("first").await;
     eventually(async || admin.notices().await.into_iter().find(|notice| notice.kind == NoticeKind::Automation)).await;
     assert_eq!(admin.all_runs().await.len(), 21);
+}
+
+#[tokio::test]
+async fn a_workflow_that_calls_its_own_webhook_twice_ends_after_a_hundred_runs() {
+    let jobgrid = Jobgrid::start();
+    let admin = jobgrid.admin();
+    admin.deploy("name: w\nsteps: [{id: a, type: alert, with: {message: hello}}]").await;
+    let hook = admin.create_webhook("w").await.unwrap();
+    let call = format!("type: http, with: {{url: '{}?secret={}', method: post}}", hook.url, hook.secret);
+    admin.run_to_end(&format!("name: w\nsteps: [{{id: a, {call}}}, {{id: b, {call}}}]")).await;
+    let last = all_ended(&jobgrid, 101).await.into_iter().max_by_key(|run| run.id).unwrap();
+    assert_eq!((last.id.0, last.status), (101, Status::Error));
+    assert!(last.error.as_ref().unwrap().contains("422"), "{last:?}");
+}
+
+#[tokio::test]
+async fn a_script_hands_its_chain_on_through_the_command_line() {
+    let jobgrid = Jobgrid::start();
+    let admin = jobgrid.admin();
+    let command = format!("echo $JOBGRID_CHAIN $JOBGRID_CHAIN_HEADER > {}", jobgrid.path("chain").display());
+    admin.deploy(&format!("name: w\nsteps: [{{id: a, type: script, with: {{command: '{command}'}}}}]")).await;
+    let token = succeeded(&jobgrid.local(&["token", "create", "admin"], ""));
+    let mut start = binary(&jobgrid.path(""));
+    start.args(["schedule-dag", "w"]).env("JOBGRID_URL", &jobgrid.url).env("JOBGRID_TOKEN", token.trim());
+    succeeded(&run(start.env("JOBGRID_CHAIN_HEADER", "2;a7=9"), ""));
+    all_ended(&jobgrid, 1).await;
+    assert_eq!(jobgrid.lines("chain"), ["2 2;a7=9;w1=1"]);
 }

@@ -1,7 +1,9 @@
 //! One automation, with its deliveries.
 
 use icondata_lu::{LuFlaskConical, LuPause, LuPencil, LuPlay, LuTrash2};
-use jobgrid_model::api::{Automation, AutomationDelivery, AutomationOutcome, AutomationTest, List};
+use jobgrid_model::api::{
+    Automation, AutomationDelivery, AutomationOutcome, AutomationTest, HeardSubject, Hearing, List,
+};
 use leptos::prelude::*;
 
 use super::{deliveries, dialog::AutomationDialog, parts};
@@ -70,6 +72,7 @@ pub fn page(automation: Automation, first: List<AutomationDelivery>) -> AnyView 
                         {origin}
                     </p>
                 </div>
+                {automation.subjects.iter().map(hearing).collect::<Vec<_>>()}
             </div>
         }
         .into_any()
@@ -97,4 +100,14 @@ pub fn page(automation: Automation, first: List<AutomationDelivery>) -> AnyView 
         </main>
     }
     .into_any()
+}
+
+fn hearing(heard: &HeardSubject) -> AnyView {
+    let how = match heard.hearing {
+        Hearing::NotYet => "is not heard yet. Check the NATS server under Admin, Channels.",
+        Hearing::Live => "is heard without a JetStream stream, so messages that come while Jobgrid is down are missed.",
+        Hearing::Stream => "is read from a JetStream stream, which keeps the messages that come while Jobgrid is down.",
+        Hearing::Waiting => "has its messages waiting in a stream, since JetStream doesn't answer.",
+    };
+    view! { <p class="quiet">{format!("'{}' {how}", heard.subject)}</p> }.into_any()
 }

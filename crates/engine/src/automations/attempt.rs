@@ -6,11 +6,12 @@ use chrono::TimeDelta;
 use jobgrid_model::{
     Role, RunId, Timestamp,
     api::{Automation, AutomationAttempt, AutomationOutcome, AutomationTarget, NoticeKind, OPERATOR, Service},
+    chain::{CHECK_FOR_A_LOOP, Member},
     event::{Audience, Event},
     limits,
     template::TemplateError,
 };
-use jobgrid_store::{DueDelivery, Errand, Settlement, StoreError};
+use jobgrid_store::{DueDelivery, Errand, LoopTurn, Settlement, StoreError};
 
 use super::{letter::Letter, targets};
 use crate::{Engine, EngineError};
@@ -19,7 +20,6 @@ use crate::{Engine, EngineError};
 const ATTEMPTS: u32 = 12;
 const LONGEST_PAUSE_SECONDS: i64 = 3_600;
 const TIMEOUT: Duration = Duration::from_secs(30);
-pub(super) const CHECK_FOR_A_LOOP: &str = "check whether they set each other off in a loop";
 
 /// What a target did.
 #[derive(Default)]
@@ -103,6 +103,7 @@ async fn send(engine: &Engine, due: &DueDelivery) -> Sent {
         Errand::Gone => return Err(Miss::Skipped("it is no longer wanted".to_owned())),
     };
     check_may_act(engine, due, automation).await?;
+    count_turn(engine, due, automation).await?;
     let letter = Letter::write(engine, due, automation).await?;
     match automation.target {
         AutomationTarget::Workflow => targets::workflow::start(engine, &letter).await,
@@ -134,13 +135,27 @@ async fn check_may_act(engine: &Engine, due: &DueDelivery, automation: &Automati
     Ok(())
 }
 
+/// A loop of messages or webhooks may branch without passing a workflow, whose runs the driver would count.
+async fn count_turn(engine: &Engine, due: &DueDelivery, automation: &Automation) -> Sent<()> {
+    let mark = automation.id.and_then(|id| due.chain.mark_of(Member::Automation(id)));
+    let Some(mark) = mark else { return Ok(()) };
+    let turn = LoopTurn { mark, id: due.delivery.id, at: engine.now() };
+    match engine.shared.store.take_turn(&turn, limits::LOOP_TURNS).await? {
+        true => Ok(()),
+        false => Err(Miss::ForGood(format!(
+            "it was stopped at the limit of {} deliveries that follow from one of its own; {CHECK_FOR_A_LOOP}",
+            limits::LOOP_TURNS
+        ))),
+    }
+}
+
 fn is_past_the_limit(due: &DueDelivery, automation: &Automation) -> bool {
     match (automation.target, automation.text("format")) {
         // What only tells people can set nothing off.
         (AutomationTarget::Inbox | AutomationTarget::Email, _) => false,
         // A chat hears of a chain's last link too, but its address may be one that starts a run.
-        (_, Some("slack" | "teams")) => due.chain > limits::CHAIN,
-        _ => due.chain >= limits::CHAIN,
+        (_, Some("slack" | "teams")) => due.chain.links > limits::CHAIN,
+        _ => due.chain.links >= limits::CHAIN,
     }
 }
 
@@ -151,7 +166,7 @@ fn report(due: &DueDelivery, reason: &str, at: Timestamp) -> Option<Event> {
         Errand::Automation(automation) if !delivery.test => {
             let id = automation.id?;
             // A loop that branches is stopped in many places at once.
-            let key = match reason.ends_with(CHECK_FOR_A_LOOP) {
+            let key = match reason.contains(CHECK_FOR_A_LOOP) {
                 true => format!("loop {id} {}", at.timestamp() / 3_600),
                 false => format!("failed {} {}", delivery.key, delivery.attempts.len()),
             };

@@ -72,7 +72,7 @@ impl Endpoint {
     }
 
     /// With its user, and never its password.
-    fn shown(&self) -> String {
+    pub(super) fn shown(&self) -> String {
         let mut url = self.url.clone();
         url.set_username(&encoded(&self.user).to_string()).ok();
         url.into()

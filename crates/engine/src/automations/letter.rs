@@ -3,6 +3,7 @@
 use jobgrid_model::{
     RunId, Values,
     api::{Automation, Service, Transformer, encoded, listed_names},
+    chain::{Chain, Member},
     limits,
     template::{self, Scope},
 };
@@ -57,9 +58,10 @@ impl<'a> Letter<'a> {
         &self.due.delivery.key
     }
 
-    /// The chain of whatever this delivery sets off.
-    pub fn next_chain(&self) -> u32 {
-        self.due.chain + 1
+    /// The chain of the webhook's call or the message.
+    pub fn next_chain(&self) -> Chain {
+        let member = Member::Automation(self.automation.id.unwrap_or_default());
+        self.due.chain.through(member, self.due.delivery.id).one_link_longer()
     }
 
     pub fn json(&self) -> String {

@@ -2,11 +2,16 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use async_nats::{Client, ConnectOptions, Message, Subscriber};
+use async_nats::{Client, ConnectOptions, Message, Subscriber, connection::State};
 use chrono::TimeDelta;
-use futures::{FutureExt, StreamExt};
-use jobgrid_model::{Timestamp, Values, event::CHAIN_HEADER, limits};
-use jobgrid_store::QueueMessage;
+use futures::{FutureExt, StreamExt, future::join_all};
+use jobgrid_model::{
+    Timestamp, Values,
+    api::Hearing,
+    chain::{CHAIN_HEADER, Chain},
+    limits,
+};
+use jobgrid_store::{QueueMessage, QueueSubject};
 use serde_json::Value;
 use tokio_util::sync::DropGuard;
 
@@ -96,46 +101,78 @@ pub(super) async fn listen(engine: &Engine) {
 }
 
 async fn follow(engine: &Engine, current: &mut Option<Connection>) -> Sent<()> {
-    let wanted = engine.shared.store.queue_subjects().await?;
-    if let Some(Connection { subjects, .. }) = current {
-        let unwanted: Vec<_> = subjects.extract_if(|subject, _| !wanted.contains(subject)).collect();
-        for (_, listening) in unwanted {
-            listening.end().await;
+    let store = &engine.shared.store;
+    let wanted = store.queue_subjects(None).await?;
+    if let Some(Connection { client, subjects, .. }) = current {
+        // One that is not yet heard, though it is here, has been paused and resumed.
+        let goes_on = |subject: &String| wanted.iter().any(|it| it.name == *subject && it.hearing != Hearing::NotYet);
+        let ended: Vec<_> = subjects.extract_if(|subject, _| !goes_on(subject)).collect();
+        if is_connected(client) {
+            join_all(ended.into_iter().map(|(_, listening)| listening.end())).await;
         }
     }
     let server = if wanted.is_empty() { None } else { engine.nats_server().await? };
     current.take_if(|connection| Some(&connection.server) != server.as_ref());
     let Some(server) = server else { return Ok(()) };
-    let Connection { client, subjects, .. } = match current {
+    let connection = match current {
         Some(connection) => connection,
         None => {
             let client = queue::connect(engine, &server, ConnectOptions::new().max_reconnects(None)).await?;
             current.insert(Connection { server, client, subjects: HashMap::new() })
         }
     };
-    let streams = Streams::list(client).await;
-    for subject in wanted {
-        let before = subjects.get(&subject).map(Listening::stream);
-        let stream = streams.as_ref().and_then(|streams| streams.keeping(&subject));
-        if before.is_some_and(|before| before == stream || streams.is_none()) {
-            continue;
+    if !is_connected(&connection.client) {
+        return Err(queue::no_answer("the connection is lost"));
+    }
+    let (streams, server) = (Streams::list(&connection.client).await, connection.server.shown());
+    let mut waiting = None;
+    for subject in &wanted {
+        let hearing = connection.hear(engine, subject, streams.as_ref()).await?;
+        if (hearing, Some(&server)) != (subject.hearing, subject.server.as_ref()) {
+            store.note_hearing(subject, hearing, &server).await?;
         }
+        waiting = waiting.or((hearing == Hearing::Waiting).then_some(&subject.name));
+    }
+    catch_up(&connection.client).await?;
+    match waiting {
+        Some(subject) => Err(Miss::ForNow(format!("JetStream doesn't answer, and those on `{subject}` wait there"))),
+        None => Ok(()),
+    }
+}
+
+fn is_connected(client: &Client) -> bool {
+    client.connection_state() == State::Connected
+}
+
+impl Connection {
+    /// A subject is heard through its bookmark or by subscribing, and never both: subscribing gives up the bookmark.
+    async fn hear(&mut self, engine: &Engine, subject: &QueueSubject, streams: Option<&Streams>) -> Sent<Hearing> {
+        let name = &subject.name;
+        let has_bookmark = matches!(subject.hearing, Hearing::Stream | Hearing::Waiting);
+        // Another server or user may never have an answer from JetStream.
+        let must_wait = has_bookmark && subject.server == Some(self.server.shown());
+        let (before, stream) =
+            (self.subjects.get(name).map(Listening::stream), streams.and_then(|it| it.keeping(name)));
         let mut bookmark = None;
-        if let Some(stream) = stream {
-            match Bookmark::place(engine, client, stream, &subject).await {
+        match stream {
+            Some(_) if before == Some(stream) => return Ok(Hearing::Stream),
+            Some(stream) => match Bookmark::place(engine, &self.client, stream, name, has_bookmark).await {
                 Ok(placed) => bookmark = Some(placed),
-                Err(error) => tracing::warn!("`{subject}` is heard without its stream, {stream}: {error}"),
+                Err(_) if must_wait => return Ok(Hearing::Waiting),
+                Err(error) => tracing::warn!("`{name}` is heard without its stream, {stream}: {error}"),
+            },
+            None if streams.is_none() && must_wait => return Ok(Hearing::Waiting),
+            None => {}
+        }
+        let hearing = if bookmark.is_some() { Hearing::Stream } else { Hearing::Live };
+        if bookmark.is_some() || before != Some(None) {
+            let listening = Listening::start(engine, &self.client, name, bookmark).await?;
+            if let Some(replaced) = self.subjects.insert(name.clone(), listening) {
+                replaced.end().await;
             }
         }
-        if before == Some(None) && bookmark.is_none() {
-            continue;
-        }
-        let listening = Listening::start(engine, client, &subject, bookmark).await?;
-        if let Some(replaced) = subjects.insert(subject, listening) {
-            replaced.end().await;
-        }
+        Ok(hearing)
     }
-    catch_up(client).await
 }
 
 /// Returns once the server has read all that was sent to it; a flush only writes to the socket. A user who may not
@@ -180,7 +217,7 @@ pub(super) fn read(message: &Message, listened_to: &str, at: Timestamp) -> Queue
         listened_to: listened_to.to_owned(),
         subject: message.subject.to_string(),
         data,
-        chain: header(CHAIN_HEADER).and_then(|chain| chain.parse().ok()).unwrap_or(0).min(limits::CHAIN + 1),
+        chain: header(CHAIN_HEADER).map(Chain::read).unwrap_or_default(),
         key: header(DELIVERY_HEADER).map(crate::digest),
     }
 }

@@ -22,6 +22,8 @@ use tokio::sync::{OnceCell, watch};
 use crate::{Engine, Result};
 
 const DELIVERY_HEADER: &str = "Jobgrid-Delivery";
+/// As long as a loop's message can wait in a stream.
+const LOOP_MEMORY_DAYS: u32 = 30;
 
 /// What deliveries and the engine's handles share.
 pub(crate) struct Hub {
@@ -58,6 +60,7 @@ async fn remove_old(engine: &Engine) {
             if let Some(days) = store.settings().await?.retention_days {
                 store.delete_old_deliveries(ago(days)).await?;
             }
+            store.delete_old_loops(ago(LOOP_MEMORY_DAYS)).await?;
             Ok(store.delete_old_messages(ago(1)).await?)
         })
         .await;

@@ -9,6 +9,7 @@ use async_nats::{
     jetstream::{
         self, Context,
         consumer::{DeliverPolicy, PullConsumer, pull},
+        context::ConsumerInfoErrorKind,
         stream::{Config, Info, RetentionPolicy},
     },
 };
@@ -59,15 +60,35 @@ pub(super) struct Bookmark {
 }
 
 impl Bookmark {
-    /// A new one starts at the stream's end.
-    pub async fn place(engine: &Engine, client: &Client, stream: &str, subject: &str) -> Result<Self, Error> {
+    /// It starts at the stream's end, unless it `goes_on` from an earlier one.
+    pub async fn place(
+        engine: &Engine,
+        client: &Client,
+        stream: &str,
+        subject: &str,
+        goes_on: bool,
+    ) -> Result<Self, Error> {
         let (installation, namespace) =
             (engine.shared.store.installation().await?, &engine.shared.hub.presets.nats.namespace);
         let name = format!("jobgrid-{}", &crate::digest(&format!("{installation} {namespace} {subject}"))[..16]);
         let (jetstream, stream, subject) = (jetstream::new(client.clone()), stream.to_owned(), subject.to_owned());
         let mut bookmark = Self { stream, jetstream, name, subject, stream_made: None };
+        if !goes_on {
+            bookmark.remove_leftover().await?;
+        }
         bookmark.consumer().await?;
         Ok(bookmark)
+    }
+
+    /// A consumer that was given up while NATS was away would bring all that has come since.
+    async fn remove_leftover(&self) -> Result<(), Error> {
+        let stream = self.jetstream.get_stream(&self.stream).await?;
+        match stream.consumer_info(&self.name).await {
+            Ok(_) => drop(stream.delete_consumer(&self.name).await?),
+            Err(error) if error.kind() == ConsumerInfoErrorKind::NotFound => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
     }
 
     pub async fn remove(self) {

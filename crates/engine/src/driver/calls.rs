@@ -46,7 +46,7 @@ impl Driver {
         let parent = &machine.run().origin;
         let child = NewRun::new(workflow, version, inputs, Method::Workflow, machine.acting_user(step));
         let child = child.into_origin(parent.date);
-        let child = RunOrigin { parent: Some((run, step)), chain: parent.chain, ..child };
+        let child = RunOrigin { parent: Some((run, step)), chain: machine.run().next_chain(), ..child };
         Ok(self.accept(plan, child))
     }
 

@@ -11,7 +11,7 @@ use jobgrid_model::{
     event::Event,
     record::{BackfillRecord, TickRecord},
 };
-use jobgrid_store::{Batch, StepChange, StepFindings, StoreError};
+use jobgrid_store::{Batch, LoopTurn, StepChange, StepFindings, StoreError};
 use tokio::sync::oneshot;
 
 use super::Driver;
@@ -25,6 +25,7 @@ pub(super) struct Pending {
     pub events: Vec<Event>,
     pub findings: Vec<StepFindings>,
     pub ticks: Vec<TickRecord>,
+    pub turns: Vec<LoopTurn>,
     /// Each with whether it is new.
     pub backfills: BTreeMap<BackfillId, (BackfillRecord, bool)>,
     /// Steps whose jobs are to be spawned, and to be stopped.
@@ -55,6 +56,7 @@ impl Driver {
             events: pending.events,
             findings: pending.findings,
             ticks: pending.ticks,
+            turns: pending.turns,
             backfills: pending.backfills.into_values().collect(),
         };
         if let Err(error) = self.until_it_answers(|| async { Ok(self.shared.store.commit(&batch).await?) }).await {

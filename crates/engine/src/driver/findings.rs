@@ -5,6 +5,7 @@ use jobgrid_model::{
     RunId, Status,
     api::{Method, StartRun},
     catalog::{Delivered, Findings},
+    chain::Chain,
     record::{Action, RunOrigin},
 };
 use jobgrid_store::StepFindings;
@@ -22,7 +23,7 @@ impl Driver {
             date: machine.run().origin.date,
             count: delivered_count(&outcome.outputs),
             is_correction: false,
-            chain: machine.run().origin.chain,
+            chain: Chain::default(),
             by: machine.acting_user(position).to_owned(),
         })
     }
@@ -54,10 +55,11 @@ impl Driver {
         }
 
         let Some(Called { workflow, version, plan }) = called else { return };
+        let chain = self.runs[&run].run().next_chain().one_link_longer();
         for params in starts {
             let inputs = StartRun { params, ..StartRun::default() };
             let started = NewRun::new(workflow, version, inputs, Method::Rule, &user).into_origin(origin.date);
-            self.accept(plan.clone(), RunOrigin { chain: origin.chain + 1, ..started });
+            self.accept(plan.clone(), RunOrigin { chain: chain.clone(), ..started });
         }
     }
 }

@@ -28,6 +28,7 @@ impl Driver {
         if let Some(run) = self.run_with_key_of(&origin).await? {
             return Ok(run);
         }
+        self.check_loop(origin.workflow, &plan, &origin.chain, 1).await?;
         let run = self.accept(plan, origin);
         self.inputs.push_front((run, Input::Keep(kept)));
         Ok(run)
@@ -58,8 +59,10 @@ impl Driver {
         let line = self.lines.entry(origin.workflow).or_default();
         let first_input = match (plan.workflow.concurrency, line.last()) {
             (Concurrency::Wait, Some(_)) => Input::Hold,
-            // Skipping would leave a hole in its dates.
-            (Concurrency::Skip, Some(_)) if origin.backfill.is_some() => Input::Hold,
+            // Skipping would leave a hole in its dates, or a file that nothing has read.
+            (Concurrency::Skip, Some(_)) if origin.backfill.is_some() || origin.method == Method::FileArrival => {
+                Input::Hold
+            }
             (Concurrency::Skip, Some(earlier)) => Input::Skip(format!("execution {earlier} had not ended")),
             _ => Input::Begin,
         };
@@ -69,6 +72,7 @@ impl Driver {
         }
         line.insert(run);
         self.join_backfill(run, &origin);
+        self.count_turn(run, &origin);
         let (by, method) = (origin.executed_by.clone(), origin.method);
         let machine = Machine::new(plan, run, RunOrigin { is_local: !self.is_server, ..origin }, self.now());
         let event = machine.event(Action::Deed { action: "run", by }, None, Some(method.label().to_owned()));
@@ -161,7 +165,7 @@ impl Driver {
         if record.status == Status::Error && has_restarts_left && is_wanted {
             let again = NewRun::repeating(&record, Method::AutomaticRestart, &origin.executed_by);
             let (automatic_restarts, again) = (origin.automatic_restarts + 1, again.into_origin(origin.date));
-            let RunOrigin { parent, chain, backfill, .. } = **origin;
+            let (parent, chain, backfill) = (origin.parent, origin.chain.clone(), origin.backfill);
             let restart = self.accept(plan, RunOrigin { parent, chain, backfill, automatic_restarts, ..again });
             if let Some((parent, step)) = origin.parent {
                 self.feed(parent, Input::Called(step, restart));

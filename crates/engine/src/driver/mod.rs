@@ -8,6 +8,7 @@ mod findings;
 mod launch;
 mod lending;
 mod lifecycle;
+mod loops;
 mod message;
 mod people;
 mod slots;
@@ -30,7 +31,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::{
     Machine, Result,
     handle::Shared,
-    machine::{Command, Input},
+    machine::{Command, Input, failure},
     timetable::Timetable,
     workers::Desk,
 };
@@ -201,6 +202,8 @@ impl Driver {
             }
             Message::Watch { reply, .. } => drop(reply.send(())),
             Message::Finished { run, step, outcome, called, reply } => {
+                let checked = self.check_rule_starts(run, called.as_ref(), outcome.findings.starts.len()).await;
+                let outcome = checked.map_or_else(|refusal| failure(refusal.to_string()), |()| outcome);
                 self.finish_job(run, step, outcome, called);
                 reply.into_iter().for_each(|reply| self.pending.after_commit(reply, ()));
             }

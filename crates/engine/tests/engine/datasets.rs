@@ -27,7 +27,7 @@ async fn a_day_is_late_and_then_missing_on_business_days_only_also_while_the_ser
         date: "2027-03-29".parse().unwrap(),
         count: 1,
         is_correction: false,
-        chain: 0,
+        chain: Default::default(),
         by: "admin".into(),
     };
     rig.store.report_delivery(&early, None, rig.engine.now()).await.unwrap();

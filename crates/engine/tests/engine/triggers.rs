@@ -24,3 +24,23 @@ async fn e5_a_file_whose_change_nothing_tells_of_is_found_by_looking() {
         std::fs::write(&elsewhere, "a").unwrap();
     }
 }
+
+#[tokio::test]
+async fn a_files_run_waits_where_another_would_be_skipped() {
+    let rig = Rig::start("2027-01-01T00:00:00Z").await;
+    let folder = rig.folder.path().join("incoming");
+    std::fs::create_dir(&folder).unwrap();
+    for name in ["a.csv", "b.csv"] {
+        std::fs::write(folder.join(name), "a").unwrap();
+    }
+    let triggers = format!("{{file_arrival: {{path: {}}}}}", folder.display());
+    let step = "{id: a, type: manual, with: {instructions: Look}}";
+    rig.deploy(&format!("name: w\nconcurrency: skip\ntriggers: {triggers}\nsteps: [{step}]")).await;
+    let found = async {
+        while rig.runs().await.len() < 2 {
+            rig.move_to(rig.engine.now() + TimeDelta::seconds(5)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(60), found).await.unwrap();
+    assert_eq!(rig.runs().await[1].status, jobgrid_model::Status::Waiting);
+}

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jobgrid_model::{
-    event::CHAIN_HEADER,
+    chain::CHAIN_HEADER,
     jobs::http::{self, Settings},
     template::Scope,
 };
@@ -42,7 +42,8 @@ impl Request {
                 &format!("Basic {}", BASE64_STANDARD.encode(credentials)),
             )?;
         }
-        if scope.chain > 0 {
+        // A workflow's webhook can close a loop with no automation in it.
+        if scope.chain.links > 0 || url.path().contains("/api/hooks/") {
             add_header(&mut headers, CHAIN_HEADER, &scope.chain.to_string())?;
         }
         for (name, template) in &settings.headers {

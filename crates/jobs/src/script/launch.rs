@@ -73,9 +73,13 @@ fn variables(job: &Job) -> Variables<'_> {
         ("JOBGRID_RUN_ID", of_run("run.id")),
         ("JOBGRID_RUN_DATE", of_run("run.date")),
     ]);
-    variables.extend(
-        (job.scope.chain > 0).then(|| (jobgrid_model::event::CHAIN_VARIABLE, job.scope.chain.to_string().into())),
-    );
+    let chain = &job.scope.chain;
+    if chain.links > 0 {
+        variables.extend([
+            ("JOBGRID_CHAIN", chain.links.to_string().into()),
+            (jobgrid_model::chain::CHAIN_HEADER_VARIABLE, chain.to_string().into()),
+        ]);
+    }
     variables
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Access, ParsedQuery, QueryOrigin, RuleResult, SchemaChange, Series, TableProfile, TableShape};
-use crate::{Timestamp, Values, Workflow};
+use crate::{Timestamp, Values, Workflow, chain::Chain};
 
 /// What is known from before, about the step's connection. Only what the job type uses is filled in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -78,6 +78,6 @@ pub struct Delivered {
     pub count: u64,
     pub is_correction: bool,
     pub by: String,
-    /// How many automations led to it.
-    pub chain: u32,
+    /// A step's report has none, since its run tells it.
+    pub chain: Chain,
 }

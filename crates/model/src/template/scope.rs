@@ -12,7 +12,7 @@ use super::{
     HIDDEN_SECRET, Path, Piece, ROOTS, TemplateError, condition, invalid, operators, paths, pieces, to_text,
     with_compiled,
 };
-use crate::{RunId, Values, plain::Plain};
+use crate::{RunId, Values, chain::Chain, plain::Plain};
 
 /// The values that one step's templates can read.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -20,8 +20,8 @@ pub struct Scope {
     values: Value,
     /// The row's columns whose values are binary data, which JSON holds as text.
     binary_columns: Vec<String>,
-    /// How many Rule steps and automations led to the run. What the step sets off says so, and a loop ends.
-    pub chain: u32,
+    /// The chain of whatever the step sets off.
+    pub chain: Chain,
     /// All but the row, converted once: a Rule tests many rows beside the same outputs, which may be large.
     #[serde(skip)]
     converted: OnceLock<Vec<(&'static str, minijinja::Value)>>,
@@ -38,7 +38,13 @@ enum Compiled {
 impl Scope {
     pub fn new(run: RunId, date: chrono::NaiveDate) -> Self {
         let values = json!({"params": {}, "steps": {}, "secrets": {}, "run": {"id": run, "date": date}});
-        Self { values, chain: 0, binary_columns: Vec::new(), converted: OnceLock::new(), compiled: Arc::default() }
+        Self {
+            values,
+            chain: Chain::default(),
+            binary_columns: Vec::new(),
+            converted: OnceLock::new(),
+            compiled: Arc::default(),
+        }
     }
 
     pub fn set_params(&mut self, params: Values) {

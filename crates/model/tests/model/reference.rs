@@ -84,6 +84,7 @@ fn the_page_on_limits_gives_the_constants() {
         format!("a version's tag | {NAME_CHARS} characters;"),
         format!("A page of a list | {PAGE_ITEMS} items"),
         format!("set each other off | {CHAIN} in a chain"),
+        format!("that follow from one of its own | {LOOP_TURNS} |"),
         format!("An uploaded data file | {} GB |", UPLOAD_BYTES / gb),
         format!("A code bundle | {bundle} MB; unpacked {unpacked} GB and {BUNDLE_ENTRIES} entries"),
         format!("{REMEMBERED_ROWS} rows with `only_changed`; {RULE_STARTS} runs started"),

@@ -3,6 +3,7 @@
 use jobgrid_model::{
     RunId, Timestamp, Values, WorkflowId,
     api::{Automation, AutomationAttempt, AutomationDelivery, AutomationOutcome, List, Paging, event_headline},
+    chain::Chain,
     event::Event,
 };
 
@@ -20,8 +21,8 @@ const REMOVED_AT_ONCE: usize = 1_000;
 pub struct DueDelivery {
     pub delivery: AutomationDelivery,
     pub errand: Errand,
-    /// How many automations and Rule steps led to its event.
-    pub chain: u32,
+    /// What led to its event.
+    pub chain: Chain,
     /// The attempts since it was last queued.
     pub tries: u32,
     pub transformer: Option<String>,
@@ -77,7 +78,7 @@ impl Store {
         Ok(Some(DueDelivery {
             delivery,
             errand: errand.unwrap_or(Errand::Gone),
-            chain: row.get("chain")?,
+            chain: super::chain(&row)?,
             tries: row.get("tries")?,
             transformer: row.optional("transformer")?,
         }))

@@ -9,7 +9,7 @@ use jobgrid_model::{
 };
 use sqlx::AnyConnection;
 
-use super::deliveries::outcome;
+use super::{deliveries::outcome, subjects};
 use crate::{
     Result, Store,
     column::{Row, json},
@@ -81,17 +81,6 @@ impl Store {
             .first(&self.reader, |row| Ok(automation(row)?.name))
             .await
     }
-
-    /// The NATS subjects that enabled automations listen to.
-    pub async fn queue_subjects(&self) -> Result<Vec<String>> {
-        sql!(
-            "SELECT DISTINCT c.item FROM automation_conditions c JOIN automations a ON a.id = c.automation_id
-             WHERE c.service = ? AND a.enabled = 1",
-            Service::Queue,
-        )
-        .all(&self.reader, |row| row.get("item"))
-        .await
-    }
 }
 
 pub(super) async fn read<'c>(on: impl Database<'c>, id: i64) -> Result<Option<Automation>> {
@@ -143,6 +132,7 @@ pub(super) async fn write(
     for insert in inserts {
         insert.execute(&mut *on).await?;
     }
+    subjects::forget_unwanted(on).await?;
 
     let event = match before {
         Some(_) => change(by, "update", id).saying(format!("{} of: {name}", name_changes(&changed))),
@@ -162,6 +152,7 @@ pub(super) async fn delete(on: &mut AnyConnection, automation: &Automation, by: 
     ] {
         sql!(statement, id).execute(&mut *on).await?;
     }
+    subjects::forget_unwanted(on).await?;
     Ok(change(by, "delete", id).saying(&automation.name))
 }
 

@@ -1,71 +1,65 @@
-//! Automations that lead back to a workflow. A run's idempotency key tells which delivery started it, and in which loop.
+//! How often each loop has come round.
 
 use jobgrid_model::{
-    RunId, Values, WorkflowId,
-    api::{AutomationDelivery, Method},
+    Timestamp,
+    chain::{Chain, Mark},
 };
 
-use crate::{Result, Store, sql::sql};
+use crate::{
+    Result, Store,
+    column::Row,
+    sql::{Sql, sql},
+};
 
-const IN_LOOP: &str = " in the loop of ";
+/// A run or a delivery whose chain has passed its workflow or automation before.
+#[derive(Debug)]
+pub struct LoopTurn {
+    pub mark: Mark,
+    pub id: i64,
+    pub at: Timestamp,
+}
 
 impl Store {
-    /// The idempotency key of the run that a delivery starts, and how many others its loop has started, if it is in one.
-    pub async fn key_for_run(&self, delivery: &AutomationDelivery, workflow: WorkflowId) -> Result<(String, usize)> {
-        // The runs that led to it may have been pruned since an earlier attempt made its key from them.
-        let beginning = format!("{}{IN_LOOP}", delivery.key);
-        let earlier = sql!(
-            "SELECT idempotency_key FROM runs
-             WHERE workflow_id = ? AND id > ? AND substr(idempotency_key, 1, CAST(? AS INTEGER)) = ?",
-            workflow,
-            run_of(&delivery.event),
-            beginning.chars().count(),
-            &beginning,
-        );
-        if let Some(key) = earlier.first(&self.reader, |row| row.get("idempotency_key")).await? {
-            return Ok((key, 0));
-        }
-        let Some(first) = self.first_run_behind(&delivery.event, workflow).await? else {
-            return Ok((delivery.key.clone(), 0));
-        };
-        let ending = format!("{IN_LOOP}{first}");
-        let key = format!("{}{ending}", delivery.key);
-        let others = sql!(
-            "SELECT count(*) AS runs FROM runs
-             WHERE workflow_id = ? AND id > ? AND idempotency_key LIKE ? AND idempotency_key <> ?",
-            workflow,
-            first,
-            format!("%{ending}"),
-            &key,
-        );
-        Ok((key, others.one(&self.reader, |row| row.get("runs")).await?))
+    pub async fn turns_of_loop(&self, mark: Mark) -> Result<usize> {
+        sql!("SELECT count(*) AS turns FROM loop_turns WHERE mark = ?", mark.to_string())
+            .one(&self.reader, |row| row.get("turns"))
+            .await
     }
 
-    /// Of the runs that led to an event, the earliest of this workflow.
-    async fn first_run_behind(&self, event: &Values, workflow: WorkflowId) -> Result<Option<RunId>> {
-        let (mut next, mut first) = (run_of(event), None);
-        while let Some(run) = next {
-            let select = sql!("SELECT workflow_id, method, parent_run, idempotency_key FROM runs WHERE id = ?", run);
-            let Some(row) = select.rows(&self.reader).await?.pop() else { break };
-            if row.get::<WorkflowId>("workflow_id")? == workflow {
-                first = Some(run);
-            }
-            next = match (row.get::<Method>("method")?, row.optional::<String>("idempotency_key")?) {
-                (Method::Automation, Some(key)) => self.run_behind_delivery(&key).await?,
-                _ => row.optional("parent_run")?,
-            };
-        }
-        Ok(first)
+    /// Whether it is one of its loop's first `most` turns. Asking again gives the same answer.
+    pub async fn take_turn(&self, turn: &LoopTurn, most: usize) -> Result<bool> {
+        let mark = turn.mark.to_string();
+        let insert = sql!(
+            "INSERT INTO loop_turns SELECT ?, ?, ? WHERE (SELECT count(*) FROM loop_turns WHERE mark = ? AND turn <> ?) < ?
+             ON CONFLICT (mark, turn) DO UPDATE SET at = excluded.at",
+            &mark,
+            turn.id,
+            turn.at,
+            &mark,
+            turn.id,
+            most,
+        );
+        Ok(insert.execute(&self.writer).await? > 0)
     }
 
-    async fn run_behind_delivery(&self, run_key: &str) -> Result<Option<RunId>> {
-        let delivery_key = run_key.split_once(IN_LOOP).map_or(run_key, |(key, _)| key);
-        let id: Option<i64> = delivery_key.rsplit_once('_').and_then(|(_, id)| id.parse().ok());
-        let select = sql!("SELECT event FROM automation_deliveries WHERE id = ?", id);
-        Ok(select.first(&self.reader, |row| row.json::<Values>("event")).await?.as_ref().and_then(run_of))
+    /// Forgets the loops that have not come round since `cutoff`.
+    pub async fn delete_old_loops(&self, cutoff: Timestamp) -> Result<()> {
+        sql!(
+            "DELETE FROM loop_turns WHERE mark IN (SELECT mark FROM loop_turns GROUP BY mark HAVING max(at) < ?)",
+            cutoff
+        )
+        .execute(&self.writer)
+        .await
+        .map(drop)
     }
 }
 
-fn run_of(event: &Values) -> Option<RunId> {
-    event.get("run")?.as_i64().map(RunId)
+pub(crate) fn insert_turns(turns: &[LoopTurn]) -> Vec<Sql> {
+    let rows = turns.iter().map(|turn| sql!("(?, ?, ?)", turn.mark.to_string(), turn.id, turn.at));
+    Sql::in_chunks("INSERT INTO loop_turns VALUES ? ON CONFLICT DO NOTHING", rows)
+}
+
+/// Of a run or a delivery.
+pub(crate) fn chain(row: &Row) -> Result<Chain> {
+    Ok(Chain::new(row.get("chain")?, &row.get::<String>("chain_marks")?))
 }

@@ -6,7 +6,9 @@ use chrono::NaiveDate;
 use jobgrid_model::{
     RunId, Timestamp, Values,
     api::{AutomationCondition, AutomationOutcome, Service},
-    event::{CHAIN, Event},
+    chain::{CHAIN, Chain, Member},
+    event::Event,
+    template::to_text,
 };
 use serde_json::{Value, json};
 use sqlx::AnyConnection;
@@ -26,8 +28,7 @@ pub struct QueueMessage {
     pub listened_to: String,
     pub subject: String,
     pub data: Values,
-    /// How many automations led to it.
-    pub chain: u32,
+    pub chain: Chain,
     /// A second message with the same key raises nothing.
     pub key: Option<String>,
 }
@@ -38,7 +39,7 @@ impl Store {
             let key = message.key.as_ref().map(|key| format!("message {} {key}", message.listened_to));
             let event = Event::new(message.at, Service::Queue, "message", &message.listened_to);
             let event = Event { data: message.data.clone(), key, ..event };
-            event.with(CHAIN, message.chain).with(SUBJECT, message.subject.as_str())
+            event.with(CHAIN, message.chain.to_string()).with(SUBJECT, message.subject.as_str())
         };
         let events: Vec<Event> = messages.iter().map(event).collect();
         self.commit_with(self.begin().await?, events).await
@@ -48,7 +49,7 @@ impl Store {
 /// This runs for every run's start and end, so where nothing matches it is one statement.
 pub(super) async fn queue_deliveries(on: &mut AnyConnection, ids: &[i64], has_notices: bool) -> Result<()> {
     const EVENT: &str = "e.id, e.at, e.service, e.action, e.item, e.actor, e.run_id, e.step, e.message, e.data,
-        r.chain, r.run_date";
+        r.workflow_id, r.chain, r.chain_marks, r.run_date";
     // CROSS JOIN keeps SQLite from starting anywhere but at the events.
     let automations = sql!(
         "SELECT ?, a.id AS lane, c.position, c.document
@@ -82,8 +83,8 @@ pub(super) async fn queue_deliveries(on: &mut AnyConnection, ids: &[i64], has_no
         }
     }
     let insert =
-        "INSERT INTO automation_deliveries (lane, outcome, due_at, created_at, chain, is_test, transformer, event)
-        VALUES ?";
+        "INSERT INTO automation_deliveries (lane, outcome, due_at, created_at, chain, chain_marks, is_test, transformer,
+        event) VALUES ?";
     for statement in Sql::in_chunks(insert, deliveries) {
         statement.execute(&mut *on).await?;
     }
@@ -97,7 +98,7 @@ struct Match {
     position: i64,
     condition: Option<AutomationCondition>,
     at: Timestamp,
-    chain: u32,
+    chain: Chain,
     /// All that the target gets, but the data.
     event: Values,
     data: Values,
@@ -107,8 +108,11 @@ impl Match {
     fn read(row: &Row) -> Result<Self> {
         let (at, service, mut data): (Timestamp, Service, Values) =
             (row.get("at")?, row.get("service")?, row.json("data")?);
-        let carried: Option<u32> = data.shift_remove(CHAIN).and_then(|chain| chain.as_u64()?.try_into().ok());
-        let chain = carried.max(row.optional::<u32>("chain")?);
+        let carried = data.shift_remove(CHAIN).map(|chain| Chain::read(&to_text(&chain)));
+        let chain = match row.optional("workflow_id")? {
+            Some(workflow) => super::chain(row)?.through(Member::Workflow(workflow), row.get("run_id")?),
+            None => carried.unwrap_or_default(),
+        };
         let item = match service {
             Service::Queue => data.shift_remove(SUBJECT).unwrap_or_default(),
             _ => row.get::<String>("item")?.into(),
@@ -124,7 +128,7 @@ impl Match {
             lane: row.get("lane")?,
             position: row.get("position")?,
             condition: row.optional_json("document")?,
-            chain: chain.unwrap_or(0),
+            chain,
             at,
             event,
             data,
@@ -167,7 +171,8 @@ impl Match {
         }
         let transformer = self.condition.and_then(|condition| condition.transformer);
         let pending = AutomationOutcome::Pending.to_string();
-        sql!("(?, ?, 0, ?, ?, 0, ?, ?)", self.lane, pending, self.at, self.chain, transformer, json(&self.event))
+        let (links, marks) = (self.chain.links, self.chain.marks());
+        sql!("(?, ?, 0, ?, ?, ?, 0, ?, ?)", self.lane, pending, self.at, links, marks, transformer, json(&self.event))
     }
 }
 

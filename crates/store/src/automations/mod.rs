@@ -7,6 +7,7 @@ mod lineage;
 mod loops;
 mod matching;
 mod names;
+mod subjects;
 
 use std::pin::Pin;
 
@@ -15,8 +16,11 @@ use jobgrid_model::{
     api::{AUTOMATION_USER, Service},
     event::Event,
 };
+pub use loops::LoopTurn;
+pub(crate) use loops::{chain, insert_turns};
 pub use matching::QueueMessage;
 use sqlx::AnyConnection;
+pub use subjects::QueueSubject;
 
 use crate::Result;
 

@@ -7,7 +7,7 @@ use jobgrid_model::{
 };
 
 use crate::{
-    Result, StepFindings, Store, alerts, backfills, catalog,
+    LoopTurn, Result, StepFindings, Store, alerts, automations, backfills, catalog,
     column::json,
     datasets, events,
     sql::{Sql, sql},
@@ -22,6 +22,7 @@ pub struct Batch {
     pub events: Vec<Event>,
     pub findings: Vec<StepFindings>,
     pub ticks: Vec<TickRecord>,
+    pub turns: Vec<LoopTurn>,
     /// Each with whether it is new.
     pub backfills: Vec<(BackfillRecord, bool)>,
 }
@@ -46,6 +47,7 @@ impl Store {
         let mut statements = upsert_runs(&batch.runs);
         statements.extend(upsert_steps(&batch.steps));
         statements.extend(ticks::insert(&batch.ticks));
+        statements.extend(automations::insert_turns(&batch.turns));
         statements.extend(batch.backfills.iter().map(|(backfill, is_new)| backfills::save(backfill, *is_new)));
         statements.extend(batch.backfills.iter().filter_map(|(backfill, _)| backfills::give_up_ticks(backfill)));
         // One step ending and the next starting is the commonest batch, and one statement is its own transaction.
@@ -64,7 +66,7 @@ impl Store {
             datasets::follow_delivery(&mut transaction, findings).await?;
             alerts::follow_findings(&mut transaction, findings).await?;
             if findings.findings.queries.is_some() {
-                crate::automations::follow_lineage(&mut transaction, jobgrid_model::api::AUTOMATION_USER).await?;
+                automations::follow_lineage(&mut transaction, jobgrid_model::api::AUTOMATION_USER).await?;
             }
         }
         events::raise(&mut transaction, &batch.events).await?;
@@ -76,7 +78,7 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
     let row = |run: &RunRecord| {
         let (origin, counts) = (&run.origin, run.counts);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             run.id,
             origin.workflow,
             origin.version,
@@ -87,7 +89,8 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
             origin.parent.map(|(_, step)| step),
             origin.repeats,
             origin.automatic_restarts,
-            origin.chain,
+            origin.chain.links,
+            origin.chain.marks(),
             origin.is_local,
             &origin.idempotency_key,
             json(&origin.inputs),
@@ -111,8 +114,9 @@ fn upsert_runs(runs: &[RunRecord]) -> Vec<Sql> {
     };
     Sql::in_chunks(
         "INSERT INTO runs (id, workflow_id, version_id, method, executed_by, run_date, parent_run, parent_step, repeats,
-            automatic_restarts, chain, is_local, idempotency_key, inputs, event, tick, backfill_id, accepted_at, is_late,
-            status, stopping_as, error, started_at, ended_at, total, success, partial_success, failed, killed, skipped)
+            automatic_restarts, chain, chain_marks, is_local, idempotency_key, inputs, event, tick, backfill_id,
+            accepted_at, is_late, status, stopping_as, error, started_at, ended_at, total, success, partial_success,
+            failed, killed, skipped)
          VALUES ?
          ON CONFLICT (id) DO UPDATE SET status = excluded.status, stopping_as = excluded.stopping_as,
             error = excluded.error, started_at = excluded.started_at, ended_at = excluded.ended_at,

@@ -8,7 +8,7 @@ use jobgrid_model::{
 };
 
 use super::{counts, step_record};
-use crate::{Result, Store, column::Row, sql::sql};
+use crate::{Result, Store, automations, column::Row, sql::sql};
 
 #[derive(Debug)]
 pub struct UnfinishedRun {
@@ -70,7 +70,7 @@ fn run_record(row: &Row) -> Result<RunRecord> {
         parent: row.optional("parent_run")?.zip(row.optional("parent_step")?),
         repeats: row.optional("repeats")?,
         automatic_restarts: row.get("automatic_restarts")?,
-        chain: row.get("chain")?,
+        chain: automations::chain(row)?,
         is_local: row.get("is_local")?,
         idempotency_key: row.optional("idempotency_key")?,
         tick: row.optional("tick")?,

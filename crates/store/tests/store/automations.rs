@@ -2,9 +2,10 @@ use jobgrid_model::{
     Workflow, WorkflowId,
     api::*,
     catalog::{Findings, Flow, ParsedQuery, QueryChanges, QueryOrigin, Touch},
+    chain::{Chain, Member},
     event::{Audience, Event},
 };
-use jobgrid_store::{Batch, Errand, Publication, SealedConnection, StepFindings};
+use jobgrid_store::{Batch, Errand, LoopTurn, Publication, SealedConnection, StepFindings};
 use serde_json::{Value, json};
 
 use crate::fixture::{Fixture, all, at, workflow};
@@ -18,6 +19,8 @@ crate::on_both!(
     a_pause_outlasts_the_last_writer,
     connections_and_saved_queries_say_which_properties_they_set,
     a_notice_is_queued_for_whoever_has_them_by_email,
+    a_loops_turns_are_counted_once_each,
+    how_a_subject_is_heard_is_forgotten_with_its_last_listener,
 );
 
 async fn add(fixture: &Fixture, conditions: Value, properties: Value) -> i64 {
@@ -238,4 +241,35 @@ async fn a_notice_is_queued_for_whoever_has_them_by_email(fixture: Fixture) {
     let due = store.next_due_delivery(lane, at(0)).await.unwrap().unwrap();
     assert!(matches!(due.errand, Errand::Notice { address, .. } if address == choice.address));
     assert!(!due.delivery.event.contains_key("data"));
+}
+
+async fn a_loops_turns_are_counted_once_each(fixture: Fixture) {
+    let (store, mark) = (&fixture.store, Chain::read("1;a1=1").mark_of(Member::Automation(1)).unwrap());
+    let turn = |id: i64| LoopTurn { mark, id, at: at(id) };
+    for _ in 0..2 {
+        store.commit(&Batch { turns: vec![turn(2)], ..Batch::default() }).await.unwrap();
+    }
+    for (id, is_taken) in [(3, true), (4, false), (3, true), (4, false)] {
+        assert_eq!(store.take_turn(&turn(id), 2).await.unwrap(), is_taken);
+    }
+    for (cutoff, turns) in [(3, 2), (4, 0)] {
+        store.delete_old_loops(at(cutoff)).await.unwrap();
+        assert_eq!(store.turns_of_loop(mark).await.unwrap(), turns);
+    }
+}
+
+async fn how_a_subject_is_heard_is_forgotten_with_its_last_listener(fixture: Fixture) {
+    let (store, orders) = (&fixture.store, json!([{"service": "queue", "action": "message", "id": "orders"}]));
+    let (first, second) = (add(&fixture, orders.clone(), json!({})).await, add(&fixture, orders, json!({})).await);
+    let subject = async || store.queue_subjects(Some(second)).await.unwrap().remove(0);
+    store.note_hearing(&subject().await, Hearing::Stream, "nats://here").await.unwrap();
+    store.delete_automation(first, "admin").await.unwrap();
+    let before = subject().await;
+    assert_eq!(before.hearing, Hearing::Stream);
+
+    for enabled in [false, true] {
+        store.enable_automation(second, enabled, "admin").await.unwrap();
+    }
+    store.note_hearing(&before, Hearing::Waiting, "nats://here").await.unwrap();
+    assert_eq!(subject().await.hearing, Hearing::NotYet);
 }

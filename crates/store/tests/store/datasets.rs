@@ -9,8 +9,14 @@ async fn deliveries_add_up_until_the_day_is_complete_and_then_correct_it(Fixture
     let (dataset, date) = (serde_json::from_value::<Dataset>(dataset).unwrap(), at(0).date_naive());
     store.save_item(&dataset, "admin").await.unwrap();
     let deliver = async |key, count, second| {
-        let delivered =
-            Delivered { dataset: "a.b.c".into(), date, count, is_correction: false, chain: 0, by: "admin".into() };
+        let delivered = Delivered {
+            dataset: "a.b.c".into(),
+            date,
+            count,
+            is_correction: false,
+            chain: Default::default(),
+            by: "admin".into(),
+        };
         store.report_delivery(&delivered, Some(key), at(second)).await.unwrap();
         let day = store.dataset_days("a.b.c", date, date).await.unwrap().remove(0);
         (day.count, day.completed_at, day.corrections)

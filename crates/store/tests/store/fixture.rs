@@ -57,7 +57,7 @@ pub fn run(id: i64, (workflow, version): (WorkflowId, VersionId), status: Status
         parent: None,
         repeats: None,
         automatic_restarts: 0,
-        chain: 0,
+        chain: Default::default(),
         is_local: false,
         idempotency_key: None,
         tick: None,

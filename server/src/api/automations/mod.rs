@@ -59,13 +59,14 @@ async fn add_automation(
     Body(new): Body<Automation>,
 ) -> Created<Automation> {
     let saved = app.engine.save_automation(None, new, &user.name).await?;
-    saved.map(created).ok_or_else(|| Failure::unexpected("a new automation was not stored"))
+    let saved = saved.ok_or_else(|| Failure::unexpected("a new automation was not stored"))?;
+    Ok(created(app.store.with_subjects(saved).await?))
 }
 
 /// Get an automation (admins)
 #[utoipa::path(get, path = "/api/automations/{id}", tag = "automations", responses((status = OK, body = Automation)))]
 async fn get_automation(_: Admin, State(app): State<App>, Path(id): Path<i64>) -> Answer<Json<Automation>> {
-    find(&app, id).await.map(Json)
+    shown(&app, app.store.automation(id).await?, id).await
 }
 
 /// Replace an automation, and become its owner (admins)
@@ -78,7 +79,7 @@ async fn replace_automation(
     Body(new): Body<Automation>,
 ) -> Answer<Json<Automation>> {
     let before = find(&app, id).await?;
-    found(app.engine.save_automation(Some(&before), new, &user.name).await?, id).map(Json)
+    shown(&app, app.engine.save_automation(Some(&before), new, &user.name).await?, id).await
 }
 
 /// Delete an automation with its deliveries (admins)
@@ -90,7 +91,7 @@ async fn delete_automation(Admin(user): Admin, State(app): State<App>, Path(id):
 /// Pause an automation; it misses the events until it is resumed (admins)
 #[utoipa::path(post, path = "/api/automations/{id}/pause", tag = "automations", responses((status = OK, body = Automation)))]
 async fn pause_automation(Admin(user): Admin, State(app): State<App>, Path(id): Path<i64>) -> Answer<Json<Automation>> {
-    found(app.engine.enable_automation(id, false, &user.name).await?, id).map(Json)
+    shown(&app, app.engine.enable_automation(id, false, &user.name).await?, id).await
 }
 
 /// Resume an automation (admins)
@@ -100,7 +101,7 @@ async fn resume_automation(
     State(app): State<App>,
     Path(id): Path<i64>,
 ) -> Answer<Json<Automation>> {
-    found(app.engine.enable_automation(id, true, &user.name).await?, id).map(Json)
+    shown(&app, app.engine.enable_automation(id, true, &user.name).await?, id).await
 }
 
 /// List up to 1,000 names of one service's items, for an automation's blanks (admins)
@@ -112,6 +113,10 @@ async fn list_item_names(_: Admin, State(app): State<App>, Path(service): Path<S
 
 async fn find(app: &App, id: i64) -> Answer<Automation> {
     found(app.store.automation(id).await?, id)
+}
+
+async fn shown(app: &App, automation: Option<Automation>, id: i64) -> Answer<Json<Automation>> {
+    Ok(Json(app.store.with_subjects(found(automation, id)?).await?))
 }
 
 fn found(automation: Option<Automation>, id: i64) -> Answer<Automation> {

@@ -126,3 +126,25 @@ async fn an_older_jobgrids_data_is_backed_up_untouched_and_restored_through_the_
         assert!(String::from_utf8_lossy(&refusal).contains("no user named"), "it opens as any other database");
     }
 }
+
+#[tokio::test]
+async fn an_upgrade_keeps_the_loops_and_the_subjects_that_are_under_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut old, _) = filled(&folder.path().join("old"), 10).await;
+    let id = IDS.start();
+    let changes = format!(
+        "UPDATE runs SET idempotency_key = 'dlv_1f_34 in the loop of 56' WHERE id = {id};
+         UPDATE automations SET enabled = 1;
+         UPDATE automation_conditions SET service = 'queue', item = 'orders'"
+    );
+    old.execute(AssertSqlSafe(changes)).await.unwrap();
+    succeeded(&command(folder.path(), "backup b --data old", None));
+    for (data, to) in [("a", None), ("c", jobgrid_testing::postgres().await)] {
+        succeeded(&command(folder.path(), &format!("restore b --data {data}"), to.as_ref()));
+        let mut new = connect(&folder.path().join(data), to.as_ref()).await;
+        let turns =
+            "SELECT idempotency_key || ' ' || mark FROM loop_turns JOIN runs ON id = turn AND chain_marks = mark";
+        assert_eq!(texts(&mut new, turns).await, [format!("dlv_1f_34 w{id}=56")]);
+        assert_eq!(texts(&mut new, "SELECT subject || ' ' || hearing FROM queue_subjects").await, ["orders waiting"]);
+    }
+}

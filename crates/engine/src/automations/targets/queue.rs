@@ -2,7 +2,7 @@
 
 use async_nats::{Client, ConnectOptions, HeaderMap};
 use futures::StreamExt;
-use jobgrid_model::{api::AutomationCondition, event::CHAIN_HEADER};
+use jobgrid_model::{api::AutomationCondition, chain::CHAIN_HEADER};
 use tokio::sync::mpsc;
 
 use crate::{

@@ -6,7 +6,7 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use jobgrid_model::{
     api::{Automation, WEBHOOK_SECRET, encoded},
-    event::CHAIN_HEADER,
+    chain::CHAIN_HEADER,
     limits,
     template::{self, Piece},
 };
@@ -47,7 +47,7 @@ pub(in crate::automations) async fn call(engine: &Engine, letter: &Letter<'_>) -
         .header("webhook-id", letter.key())
         .header("webhook-timestamp", at)
         .header("webhook-signature", sign(key, &format!("{}.{at}.{body}", letter.key())))
-        .header(CHAIN_HEADER, letter.next_chain());
+        .header(CHAIN_HEADER, letter.next_chain().to_string());
     let mut response = request.body(body).send().await.map_err(no_answer)?;
 
     let status = response.status();

@@ -1,16 +1,15 @@
-//! `jobgrid.workflow`. The delivery's ID is in the run's idempotency key, so a delivery starts one run at most.
+//! `jobgrid.workflow`. The delivery's ID is the run's idempotency key, so a delivery starts one run at most.
 
 use jobgrid_model::{
     RunId,
     api::{Method, StartRun},
-    limits,
 };
 use serde_json::Value;
 
 use crate::{
     Engine, NewRun,
     automations::{
-        attempt::{CHECK_FOR_A_LOOP, Miss, Receipt, Sent},
+        attempt::{Miss, Receipt, Sent},
         letter::Letter,
     },
     recall::Called,
@@ -21,20 +20,12 @@ pub(in crate::automations) async fn start(engine: &Engine, letter: &Letter<'_>) 
     let receipt =
         |run: RunId| Receipt { result: format!("started execution {run} of `{name}`"), run: Some(run), event: None };
     let Called { workflow, version, .. } = engine.shared.published(name).await?;
-    let (key, runs_in_loop) = store.key_for_run(&letter.due.delivery, workflow).await?;
     if let Some(by) = store.who_paused(workflow).await? {
         // It may have started just before a crash.
-        let started = store.run_with_key(workflow, &key).await?;
+        let started = store.run_with_key(workflow, letter.key()).await?;
         return started
             .map(|run| receipt(run.id))
             .ok_or_else(|| Miss::Skipped(format!("workflow `{name}` is paused, by {by}")));
-    }
-    if runs_in_loop >= limits::LOOP_RUNS {
-        return Err(Miss::ForGood(format!(
-            "it was stopped at the limit of {} runs of `{name}` that automations start after one of its own; \
-             {CHECK_FOR_A_LOOP}",
-            limits::LOOP_RUNS
-        )));
     }
     let params = letter.automation.properties.get("params").and_then(Value::as_object);
     let params = params.map(|params| letter.scope.resolve(params)).transpose()?.unwrap_or_default();
@@ -45,9 +36,9 @@ pub(in crate::automations) async fn start(engine: &Engine, letter: &Letter<'_>) 
     let date = event.get("data").and_then(|data| data.get("ondate")).or(event.get("run").and(event.get("ondate")));
     let run = NewRun {
         date: date.and_then(|date| date.as_str()?.parse().ok()),
-        idempotency_key: Some(key),
+        idempotency_key: Some(letter.key().to_owned()),
         event: letter.event.clone(),
-        chain: letter.next_chain(),
+        chain: letter.due.chain.clone().one_link_longer(),
         ..NewRun::new(workflow, version, inputs, Method::Automation, &letter.automation.owner)
     };
     Ok(receipt(engine.start_run(run).await?))

@@ -1,6 +1,8 @@
 //! Automations, on a whole engine with real targets.
 
+mod bounds;
 mod email;
+mod loops;
 mod queues;
 mod webhooks;
 mod workflows;
@@ -9,7 +11,8 @@ use std::time::Duration;
 
 use jobgrid_model::{
     api::*,
-    event::{CHAIN, Event},
+    chain::{CHAIN, Chain},
+    event::Event,
     limits,
 };
 use serde_json::{Value, json};

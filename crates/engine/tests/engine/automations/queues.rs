@@ -3,7 +3,7 @@ use async_nats::jetstream::{
     stream::{Config, RetentionPolicy},
 };
 use futures::StreamExt;
-use jobgrid_testing::Nats;
+use jobgrid_testing::{Nats, Signal};
 
 use super::*;
 
@@ -49,6 +49,32 @@ async fn e1_a_loop_through_a_queue_is_stopped() {
     let deliveries = after_attempts(&rig, automation, limits::CHAIN as usize + 1).await;
     assert_eq!((deliveries.len(), deliveries[10].outcome), (11, AutomationOutcome::Failed));
     assert!(automation_notices(&rig, "admin").await[0].contains("loop"));
+}
+
+#[tokio::test]
+async fn a_loop_of_messages_that_branches_ends_after_a_hundred_turns() {
+    let Some(nats) = Nats::start(&[]) else { return };
+    let rig = Rig::start(NOW).await;
+    set_up(&rig, nats.url.clone()).await;
+    let automation = automate(&rig, when("queue", "message", "ping"), "queue", json!({"subject": "pong"})).await;
+    let client = async_nats::connect(&nats.url).await.unwrap();
+    let mut pongs = client.subscribe("pong").await.unwrap();
+    client.publish("ping", "{}".into()).await.unwrap();
+
+    // A program that answers each message with two would otherwise get 1,023.
+    let pongs_sent = 1 + limits::LOOP_TURNS;
+    for _ in 0..pongs_sent {
+        let chain = pongs.next().await.unwrap().headers.unwrap().get("Jobgrid-Chain").unwrap().clone();
+        for _ in 0..2 {
+            let mut headers = async_nats::HeaderMap::new();
+            headers.insert("Jobgrid-Chain", chain.clone());
+            client.publish_with_headers("ping", headers, "{}".into()).await.unwrap();
+        }
+    }
+    let deliveries = after_attempts(&rig, automation, 1 + 2 * pongs_sent).await;
+    assert_eq!(deliveries.iter().filter(|it| it.outcome == AutomationOutcome::Delivered).count(), pongs_sent);
+    let [report] = &automation_notices(&rig, "admin").await[..] else { panic!("one report") };
+    assert!(report.contains("limit of 100 deliveries"), "{report}");
 }
 
 #[tokio::test]
@@ -124,4 +150,74 @@ async fn a_work_queue_keeps_its_messages_and_a_streams_copies_are_no_events() {
     }
     assert_eq!(bodies(after_attempts(&rig, everything, 2).await), [1, 2]);
     assert_eq!(tasks.get_info().await.unwrap().state.messages, 1);
+    let subjects = rig.store.queue_subjects(None).await.unwrap();
+    let hearing = |name: &str| subjects.iter().find(|subject| subject.name == name).unwrap().hearing;
+    assert_eq!([">", "orders.new", "tasks.new"].map(hearing), [Hearing::Live, Hearing::Stream, Hearing::Live]);
+}
+
+async fn until_heard(rig: &Rig, hearing: Hearing) {
+    rig.until(async || (rig.store.queue_subjects(None).await.unwrap()[0].hearing == hearing).then_some(())).await;
+}
+
+async fn send(jetstream: &jetstream::Context, n: u8) {
+    jetstream.publish("orders.eu", n.to_string().into()).await.unwrap().await.unwrap();
+}
+
+#[tokio::test]
+async fn messages_wait_in_their_stream_while_jetstream_does_not_answer() {
+    let settings = tempfile::NamedTempFile::new().unwrap();
+    let deny = |subjects: &str| {
+        let jobgrid = format!("{{user: jobgrid, password: x, permissions: {{publish: {{deny: ['{subjects}']}}}}}}");
+        std::fs::write(&settings, format!("authorization {{users: [{jobgrid}, {{user: shop, password: x}}]}}"))
+            .unwrap();
+    };
+    deny("nothing");
+    let Some(mut nats) = Nats::with_jetstream(&["--config", settings.path().to_str().unwrap()]) else { return };
+    let shop = async_nats::ConnectOptions::with_user_and_password("shop".into(), "x".into());
+    let jetstream = jetstream::new(shop.connect(&nats.url).await.unwrap());
+    jetstream.create_stream(stream("orders", RetentionPolicy::Limits)).await.unwrap();
+    let (mut rig, url) = (Rig::start(NOW).await, nats.url.replace("//", "//jobgrid:x@"));
+    set_up(&rig, url.clone()).await;
+    let automation = automate(&rig, when("queue", "message", "orders.*"), "inbox", json!({})).await;
+    until_heard(&rig, Hearing::Stream).await;
+
+    rig.engine.shut_down().await;
+    deny("$JS.API.>");
+    nats.process.signal(Signal::HUP);
+    nats.process.wait_for("Reloaded server configuration");
+    send(&jetstream, 1).await;
+    rig.restart_at(rig.engine.now()).await;
+    until_heard(&rig, Hearing::Waiting).await;
+    send(&jetstream, 2).await;
+
+    deny("nothing");
+    nats.process.signal(Signal::HUP);
+    eventually(|| (nats.process.log().matches("Reloaded server configuration").count() == 2).then_some(())).await;
+    set_up(&rig, url).await;
+    until_heard(&rig, Hearing::Stream).await;
+    send(&jetstream, 3).await;
+    assert_eq!(bodies(after_attempts(&rig, automation, 3).await), [1, 2, 3]);
+}
+
+#[tokio::test]
+async fn a_pause_counts_though_nats_was_down() {
+    let Some(mut nats) = Nats::with_jetstream(&[]) else { return };
+    let before = jetstream::new(async_nats::connect(&nats.url).await.unwrap());
+    before.create_stream(stream("orders", RetentionPolicy::Limits)).await.unwrap();
+    let mut rig = Rig::start(NOW).await;
+    set_up(&rig, nats.url.clone()).await;
+    let automation = automate(&rig, when("queue", "message", "orders.*"), "inbox", json!({})).await;
+    until_heard(&rig, Hearing::Stream).await;
+    nats.crash();
+    rig.restart_at(rig.engine.now()).await;
+    rig.engine.enable_automation(automation, false, "admin").await.unwrap();
+
+    nats.restart();
+    let jetstream = jetstream::new(async_nats::connect(&nats.url).await.unwrap());
+    assert_eq!(jetstream.get_stream("orders").await.unwrap().cached_info().state.consumer_count, 1);
+    send(&jetstream, 1).await;
+    rig.engine.enable_automation(automation, true, "admin").await.unwrap();
+    until_heard(&rig, Hearing::Stream).await;
+    send(&jetstream, 2).await;
+    assert_eq!(bodies(after_attempts(&rig, automation, 1).await), [2]);
 }

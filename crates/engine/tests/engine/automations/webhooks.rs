@@ -65,6 +65,7 @@ async fn one_that_fails_for_good_reaches_the_admins_without_its_secret_address()
         attempts += 1;
     }
     let reports = automation_notices(&rig, "admin").await;
+    assert_eq!((rig.engine.now() - crate::rig::at(NOW)).num_minutes(), 234, "almost four hours");
     assert_eq!((attempts, ailing.calls().len(), reports.len()), (12, 12, 2));
     assert!(reports[0].contains("404") && reports[1].contains("500 Internal Server Error: hm"), "{reports:?}");
     assert!(!format!("{reports:?} {delivery:?}").contains("hush"));
@@ -136,7 +137,7 @@ async fn e1_a_chat_hears_of_a_chains_last_link_and_of_no_later_one() {
     }
     assert_eq!(
         receiver.calls().iter().map(|call| call.headers["jobgrid-chain"].clone()).collect::<Vec<_>>(),
-        ["11"; 2]
+        ["11;a1=1", "11;a2=3"]
     );
 }
 

@@ -97,7 +97,7 @@ async fn a_delivery_that_is_made_again_after_a_crash_starts_no_second_run() {
     let due = jobgrid_store::DueDelivery {
         delivery,
         errand: jobgrid_store::Errand::Gone,
-        chain: 0,
+        chain: Default::default(),
         tries: 0,
         transformer: None,
     };
@@ -194,7 +194,7 @@ async fn e1_a_loop_that_branches_ends_after_a_hundred_runs() {
         json!([when("workflow", "run", "f"), when("workflow", "success", "f"), when("dataset", "late", "a")]);
     let automation = automate(&rig, conditions, "workflow", json!({"workflow": "f"})).await;
     raise(&rig, "late", "a", json!({})).await;
-    let runs = 1 + limits::LOOP_RUNS;
+    let runs = 1 + limits::LOOP_TURNS;
     rig.until(async || (rig.store.last_run_id().await.unwrap().0 >= runs as i64).then_some(())).await;
     after_attempts(&rig, automation, 1 + 2 * runs).await;
     assert_eq!(rig.runs().await.len(), runs);

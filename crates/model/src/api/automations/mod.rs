@@ -57,6 +57,31 @@ pub struct Automation {
     pub managed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_delivery: Option<LastDelivery>,
+    /// How the subjects of its `queue` conditions are heard. A list of automations leaves this out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subjects: Vec<HeardSubject>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct HeardSubject {
+    pub subject: String,
+    pub hearing: Hearing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Hearing {
+    /// NATS has not been reached since the automation was saved or resumed.
+    NotYet,
+    /// By a plain subscription, which misses the messages that come while Jobgrid is away.
+    Live,
+    /// Through a JetStream stream, which keeps them.
+    Stream,
+    /// JetStream doesn't answer, and the messages wait in their stream.
+    Waiting,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,6 +151,7 @@ impl Automation {
             updated_at: None,
             managed: false,
             last_delivery: None,
+            subjects: Vec::new(),
         };
         automation.template = automation.usual_template();
         automation
