@@ -5,6 +5,7 @@ use jobgrid_model::{
     RunId, Timestamp,
     api::{AUTOMATION_USER, Service},
     event::Event,
+    wording::{counted, grouped},
 };
 
 use crate::{Engine, Result};
@@ -26,7 +27,8 @@ impl Engine {
         store.delete_old_ticks(cutoff).await?;
         if removed > 0 || by != AUTOMATION_USER {
             let event = Event::new(self.now(), Service::Settings, "clear", "history").by(by).with("runs", removed);
-            store.record(event.saying(format!("Runs older than {days} days: {removed} removed"))).await?;
+            let words = format!("Runs older than {}: {} removed", counted(days.into(), "day"), grouped(removed));
+            store.record(event.saying(words)).await?;
         }
         Ok(removed)
     }

@@ -10,6 +10,7 @@ use std::path::Path;
 
 pub use files::DATABASE;
 use jobgrid_engine::{EngineError, KeySource};
+use jobgrid_model::wording::counted;
 use jobgrid_store::Location;
 pub use restore::{RestoreOptions, restore};
 pub use take::take;
@@ -25,7 +26,7 @@ pub struct Size {
 
 impl std::fmt::Display for Size {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{} rows and {} {}", self.rows, self.files, if self.files == 1 { "file" } else { "files" })
+        write!(formatter, "{} and {}", counted(self.rows, "row"), counted(self.files, "file"))
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use jobgrid_model::{Graph, Problem, Workflow, file, limits, validate::Known};
+use jobgrid_model::{Graph, Problem, Workflow, file, limits, validate::Known, wording::counted};
 
 use super::{Exit, print};
 
@@ -40,12 +40,8 @@ pub(super) fn validate(paths: &[PathBuf]) -> Exit {
     for path in paths {
         match WorkflowFile::read(path) {
             Some(WorkflowFile { workflow, .. }) => {
-                let (shape, steps) = (Graph::new(&workflow).shape(), workflow.steps.len());
-                print(format_args!(
-                    "{}: valid ({shape}, {steps} {})",
-                    path.display(),
-                    if steps == 1 { "step" } else { "steps" }
-                ));
+                let (shape, steps) = (Graph::new(&workflow).shape(), counted(workflow.steps.len() as u64, "step"));
+                print(format_args!("{}: valid ({shape}, {steps})", path.display()));
             }
             None => exit = Exit::InvalidInput,
         }

@@ -9,6 +9,7 @@ use jobgrid_model::{
     Schedule, Timestamp,
     api::{Backfill, ClearHistory, NewBackfill},
     schedule::Cron,
+    wording::{counted, grouped},
 };
 
 use super::{
@@ -53,7 +54,8 @@ pub(super) async fn backfill(arguments: BackfillArguments) -> Ending {
         (true, _) => print(serde_json::to_string_pretty(&backfill)?),
         (false, true) => print(id),
         (false, false) => {
-            print(format_args!("{}: {} of {} runs succeeded", status.label(), counts.success, counts.total))
+            let (succeeded, runs) = (grouped(counts.success.into()), counted(counts.total.into(), "run"));
+            print(format_args!("{}: {succeeded} of {runs} succeeded", status.label()))
         }
     }
     Ok(backfill.status.into())
@@ -67,7 +69,7 @@ async fn follow(client: &Client, mut backfill: Backfill) -> anyhow::Result<Backf
         backfill = client.backfill(backfill.id).await?;
         let ended = u64::from(backfill.counts.executed + backfill.counts.skipped);
         if ended > bar.position() && !std::io::stderr().is_terminal() {
-            eprintln!("{ended} of {} runs", backfill.counts.total);
+            eprintln!("{} of {}", grouped(ended), counted(backfill.counts.total.into(), "run"));
         }
         bar.set_position(ended);
     }
@@ -77,6 +79,6 @@ async fn follow(client: &Client, mut backfill: Backfill) -> anyhow::Result<Backf
 
 pub(super) async fn clear_history(client: &Client, days: u32) -> Ending {
     let removed = client.clear_history(&ClearHistory { days }).await?.runs;
-    print(format_args!("Removed {removed} {}", if removed == 1 { "run" } else { "runs" }));
+    print(format_args!("Removed {}", counted(removed, "run")));
     Ok(Exit::Success)
 }

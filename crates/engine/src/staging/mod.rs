@@ -14,6 +14,7 @@ use jobgrid_model::{
     event::Event,
     inputs,
     record::RunOrigin,
+    wording::{counted, grouped},
 };
 use rehearsal::Rehearsal;
 use rights::Rights;
@@ -89,8 +90,8 @@ impl Test {
         self.stage.close().await;
 
         let (TestedRows { succeeded, failed }, status) = (report.rows, report.status);
-        let rows = if succeeded == 1 { "row" } else { "rows" };
-        let result = format!("{}. {succeeded} {rows} succeeded, {failed} failed.", status.label());
+        let result =
+            format!("{}. {} succeeded, {} failed.", status.label(), counted(succeeded, "row"), grouped(failed));
         let message = format!("{}: {result}", self.deed.message.as_deref().unwrap_or_default());
         let deed = self.deed.saying(message).with("status", status.to_string());
         let deed = deed.with("rows_succeeded", succeeded).with("rows_failed", failed);

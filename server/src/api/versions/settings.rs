@@ -11,6 +11,7 @@ use jobgrid_model::{
     api::{ComparedLine, ComparedSetting, LineMark},
     jobs::{Field, FieldKind},
     schedule::words,
+    wording::counted,
 };
 use serde_json::Value;
 use similar::{Algorithm, DiffTag};
@@ -182,7 +183,7 @@ impl Comparer {
             lines.iter().map(|&text| ComparedLine { mark, text: text.into() }).collect::<Vec<_>>()
         };
         let gap = |lines: usize| {
-            let text = format!("{lines} unchanged line{}", if lines == 1 { "" } else { "s" });
+            let text = counted(lines as u64, "unchanged line");
             (lines > 0).then_some(ComparedLine { mark: LineMark::Gap, text })
         };
 
