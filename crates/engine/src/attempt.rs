@@ -34,7 +34,8 @@ impl Shared {
     ) -> Result<Job, String> {
         let (run, plan) = (machine.run().id, machine.plan());
         let step = &plan.workflow.steps[position];
-        let scope = scope_with_secrets(machine, position, vault)?;
+        let (mut scope, chain) = (scope_with_secrets(machine, position, vault)?, machine.run().next_chain());
+        (scope.chain_links, scope.chain_header) = (chain.links, chain.header(self.installation));
         let source = |name: &str| vault.source_for(name, machine.acting_user(position));
         let other_source = |name: &String| Ok::<_, String>((name.clone(), source(name)?));
         let bundle = step.with.get(Pins::BUNDLE_KEY).and_then(|name| plan.pins.bundles.get(&to_text(name)));

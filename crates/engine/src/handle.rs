@@ -12,6 +12,7 @@ use std::{
 use jobgrid_model::{
     BackfillId, RunId, Timestamp, WorkflowId,
     api::{TaskAnswer, User},
+    chain::Chain,
 };
 use jobgrid_store::Store;
 use tokio::sync::{Notify, broadcast, mpsc, oneshot, watch};
@@ -55,6 +56,7 @@ pub struct Update {
 /// What the driver and its handles both use. On PostgreSQL, each term of driving has its own.
 pub(crate) struct Shared {
     pub store: Store,
+    pub installation: i64,
     pub vault: Arc<Vault>,
     pub files: Files,
     pub plans: Plans,
@@ -88,6 +90,7 @@ impl Shared {
     /// `store` holds the lock.
     pub fn for_term(&self, store: Store, up_since: Timestamp, is_takeover: bool) -> Self {
         Self {
+            installation: self.installation,
             vault: self.vault.clone(),
             files: self.files.on(store.clone()),
             plans: Plans::new(store.clone()),
@@ -141,8 +144,9 @@ impl Engine {
     pub async fn start(
         Config { store, folder, vault, slots, is_server, url, clock, channels }: Config,
     ) -> Result<Self> {
-        let stopping = CancellationToken::new();
+        let (stopping, installation) = (CancellationToken::new(), store.installation().await?);
         let shared = Arc::new(Shared {
+            installation,
             files: vault.files.clone(),
             vault: vault.into(),
             up_since: clock.now(),
@@ -156,7 +160,7 @@ impl Engine {
             republished: watch::Sender::new(()),
             datasets_changed: watch::Sender::new(()),
             is_on_hold: AtomicBool::new(false),
-            logs: folder.logs(store.installation().await?),
+            logs: folder.logs(installation),
             updates: broadcast::Sender::new(1024),
             folder,
             store,
@@ -193,6 +197,11 @@ impl Engine {
     /// Until the engine is shut down.
     pub(crate) fn keep_running(&self, task: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.shared.stopping.clone().run_until_cancelled_owned(task));
+    }
+
+    /// What led to a request or a message with this `Jobgrid-Chain`.
+    pub fn chain_in(&self, header: Option<&str>) -> Chain {
+        Chain::from_header(header.unwrap_or_default(), self.shared.installation)
     }
 
     /// Where the server is reached; empty without a server.

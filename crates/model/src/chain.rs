@@ -40,6 +40,19 @@ pub struct Mark {
 }
 
 impl Chain {
+    /// The IDs in another installation's header mean nothing here, so only its links count.
+    pub fn from_header(header: &str, installation: i64) -> Self {
+        let (chain, sender) = (Self::read(header), header.split(';').find_map(|part| part.trim().strip_prefix("in=")));
+        match sender.is_none_or(|sender| sender.parse() == Ok(installation)) {
+            true => chain,
+            false => Self::new(chain.links, ""),
+        }
+    }
+
+    pub fn header(&self, installation: i64) -> String {
+        format!("{self};in={installation}")
+    }
+
     /// Takes any text, since it may come from outside.
     pub fn read(text: &str) -> Self {
         let (links, marks) = text.split_once(';').unwrap_or((text, ""));

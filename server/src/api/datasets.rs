@@ -87,7 +87,7 @@ async fn report_delivery(
         count: new.count,
         is_correction: new.correction,
         by: user.name,
-        chain: chain(&headers),
+        chain: chain(&app, &headers),
     };
     app.store.report_delivery(&delivered, idempotency_key(&headers)?.as_deref(), app.engine.now()).await?;
     Ok(Json(ledger(&app, &name, |_| (date, date)).await?.days.pop().unwrap_or_default()))

@@ -59,7 +59,7 @@ pub(super) async fn start_published(
     let version = published(workflow.published, name)?;
     let idempotency_key = idempotency_key(headers)?;
     let run = NewRun::new(workflow.id, version, inputs, method(credential, headers), &admin.name);
-    start(app, NewRun { idempotency_key, chain: chain(headers), ..run }, admin).await
+    start(app, NewRun { idempotency_key, chain: chain(app, headers), ..run }, admin).await
 }
 
 /// Publish the draft and run it (admins)
@@ -166,6 +166,6 @@ pub(super) fn idempotency_key(headers: &HeaderMap) -> Answer<Option<String>> {
 }
 
 /// What led to the request.
-pub(super) fn chain(headers: &HeaderMap) -> Chain {
-    headers.get(CHAIN_HEADER).and_then(|chain| chain.to_str().ok()).map(Chain::read).unwrap_or_default()
+pub(super) fn chain(app: &App, headers: &HeaderMap) -> Chain {
+    app.engine.chain_in(headers.get(CHAIN_HEADER).and_then(|chain| chain.to_str().ok()))
 }

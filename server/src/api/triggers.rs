@@ -95,7 +95,7 @@ async fn call_webhook(
     }
     let run = NewRun::new(id, version, StartRun::default(), Method::Webhook, AUTOMATION_USER);
     let idempotency_key = idempotency_key(&headers)?.map(|key| format!("webhook {key}"));
-    let chain = chain(&headers);
+    let chain = chain(&app, &headers);
     let run = app.engine.start_run(NewRun { event: event_of(&body)?, idempotency_key, chain, ..run }).await?;
     Ok(created(WebhookAccepted { run }))
 }

@@ -3,7 +3,7 @@
 use jobgrid_model::{
     RunId, Values,
     api::{Automation, Service, Transformer, encoded, listed_names},
-    chain::{Chain, Member},
+    chain::Member,
     limits,
     template::{self, Scope},
 };
@@ -58,10 +58,10 @@ impl<'a> Letter<'a> {
         &self.due.delivery.key
     }
 
-    /// The chain of the webhook's call or the message.
-    pub fn next_chain(&self) -> Chain {
+    /// For the webhook's call or the message.
+    pub fn chain_header(&self, engine: &Engine) -> String {
         let member = Member::Automation(self.automation.id.unwrap_or_default());
-        self.due.chain.through(member, self.due.delivery.id).one_link_longer()
+        self.due.chain.through(member, self.due.delivery.id).one_link_longer().header(engine.shared.installation)
     }
 
     pub fn json(&self) -> String {

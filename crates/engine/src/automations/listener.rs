@@ -5,12 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use async_nats::{Client, ConnectOptions, Message, Subscriber, connection::State};
 use chrono::TimeDelta;
 use futures::{FutureExt, StreamExt, future::join_all};
-use jobgrid_model::{
-    Timestamp, Values,
-    api::Hearing,
-    chain::{CHAIN_HEADER, Chain},
-    limits,
-};
+use jobgrid_model::{Values, api::Hearing, chain::CHAIN_HEADER, limits};
 use jobgrid_store::{QueueMessage, QueueSubject};
 use serde_json::Value;
 use tokio_util::sync::DropGuard;
@@ -195,7 +190,7 @@ async fn record(engine: Engine, listened_to: String, messages: Subscriber) {
     });
     let mut batches = messages.ready_chunks(MESSAGES_AT_ONCE);
     while let Some(batch) = batches.next().await {
-        let batch: Vec<_> = batch.iter().map(|message| read(message, &listened_to, engine.now())).collect();
+        let batch: Vec<_> = batch.iter().map(|message| read(&engine, message, &listened_to)).collect();
         store(&engine, &batch).await;
     }
 }
@@ -205,7 +200,7 @@ pub(super) async fn store(engine: &Engine, messages: &[QueueMessage]) {
 }
 
 /// A JSON object is the event's data, and anything else is its `body`.
-pub(super) fn read(message: &Message, listened_to: &str, at: Timestamp) -> QueueMessage {
+pub(super) fn read(engine: &Engine, message: &Message, listened_to: &str) -> QueueMessage {
     let header = |name: &str| message.headers.as_ref()?.get(name).map(|value| value.as_str());
     let json = serde_json::from_slice(&message.payload).ok().filter(|value| !limits::is_too_deep(value));
     let data = match json.unwrap_or_else(|| String::from_utf8_lossy(&message.payload).into()) {
@@ -213,11 +208,11 @@ pub(super) fn read(message: &Message, listened_to: &str, at: Timestamp) -> Queue
         body => Values::from_iter([("body".to_owned(), body)]),
     };
     QueueMessage {
-        at,
+        at: engine.now(),
         listened_to: listened_to.to_owned(),
         subject: message.subject.to_string(),
         data,
-        chain: header(CHAIN_HEADER).map(Chain::read).unwrap_or_default(),
+        chain: engine.chain_in(header(CHAIN_HEADER)),
         key: header(DELIVERY_HEADER).map(crate::digest),
     }
 }

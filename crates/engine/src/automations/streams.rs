@@ -68,8 +68,7 @@ impl Bookmark {
         subject: &str,
         goes_on: bool,
     ) -> Result<Self, Error> {
-        let (installation, namespace) =
-            (engine.shared.store.installation().await?, &engine.shared.hub.presets.nats.namespace);
+        let (installation, namespace) = (engine.shared.installation, &engine.shared.hub.presets.nats.namespace);
         let name = format!("jobgrid-{}", &crate::digest(&format!("{installation} {namespace} {subject}"))[..16]);
         let (jetstream, stream, subject) = (jetstream::new(client.clone()), stream.to_owned(), subject.to_owned());
         let mut bookmark = Self { stream, jetstream, name, subject, stream_made: None };
@@ -130,7 +129,7 @@ impl Bookmark {
             let batch = batch.into_iter().collect::<Result<Vec<_>, _>>()?;
             let mut messages = Vec::new();
             for kept in &batch {
-                let (mut message, place) = (read(&kept.message, &self.subject, engine.now()), kept.info()?);
+                let (mut message, place) = (read(engine, &kept.message, &self.subject), kept.info()?);
                 message.key.get_or_insert(format!("{} {} {}", place.stream, place.stream_sequence, place.published));
                 messages.push(message);
             }

@@ -31,7 +31,6 @@ impl Machine {
         let (workflow, origin) = (&self.plan.workflow, &self.run.origin);
         let step = &workflow.steps[position];
         let mut scope = Scope::new(self.run.id, origin.date);
-        scope.chain = self.run.next_chain();
         scope.set_event(origin.event.clone());
         for &source in &self.plan.steps[position].reads_steps {
             scope.set_step(&workflow.steps[source].id, self.steps[source].status, self.steps[source].outputs.clone());

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{StepKey, brief::Brief};
 
 /// Raised whenever a worker and a server from before could no longer work together.
-pub(super) const PROTOCOL: u32 = 1;
+pub(super) const PROTOCOL: u32 = 2;
 
 /// The most of a log that one report carries. It is more than twice the longest form of a secret.
 pub(super) const LOG_CHUNK: usize = 512 * 1024;

@@ -43,8 +43,8 @@ impl Request {
             )?;
         }
         // A workflow's webhook can close a loop with no automation in it.
-        if scope.chain.links > 0 || url.path().contains("/api/hooks/") {
-            add_header(&mut headers, CHAIN_HEADER, &scope.chain.to_string())?;
+        if scope.chain_links > 0 || url.path().contains("/api/hooks/") {
+            add_header(&mut headers, CHAIN_HEADER, &scope.chain_header)?;
         }
         for (name, template) in &settings.headers {
             add_header(&mut headers, name, &scope.render(template).map_err(|error| error.to_string())?)?;

@@ -73,11 +73,10 @@ fn variables(job: &Job) -> Variables<'_> {
         ("JOBGRID_RUN_ID", of_run("run.id")),
         ("JOBGRID_RUN_DATE", of_run("run.date")),
     ]);
-    let chain = &job.scope.chain;
-    if chain.links > 0 {
+    if job.scope.chain_links > 0 {
         variables.extend([
-            ("JOBGRID_CHAIN", chain.links.to_string().into()),
-            (jobgrid_model::chain::CHAIN_HEADER_VARIABLE, chain.to_string().into()),
+            ("JOBGRID_CHAIN", job.scope.chain_links.to_string().into()),
+            (jobgrid_model::chain::CHAIN_HEADER_VARIABLE, job.scope.chain_header.clone().into()),
         ]);
     }
     variables

@@ -12,7 +12,7 @@ use super::{
     HIDDEN_SECRET, Path, Piece, ROOTS, TemplateError, condition, invalid, operators, paths, pieces, to_text,
     with_compiled,
 };
-use crate::{RunId, Values, chain::Chain, plain::Plain};
+use crate::{RunId, Values, plain::Plain};
 
 /// The values that one step's templates can read.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -20,8 +20,10 @@ pub struct Scope {
     values: Value,
     /// The row's columns whose values are binary data, which JSON holds as text.
     binary_columns: Vec<String>,
-    /// The chain of whatever the step sets off.
-    pub chain: Chain,
+    /// How many Rule steps and automations led to the run.
+    pub chain_links: u32,
+    /// What the step sets off carries this, so that a loop ends.
+    pub chain_header: String,
     /// All but the row, converted once: a Rule tests many rows beside the same outputs, which may be large.
     #[serde(skip)]
     converted: OnceLock<Vec<(&'static str, minijinja::Value)>>,
@@ -40,7 +42,8 @@ impl Scope {
         let values = json!({"params": {}, "steps": {}, "secrets": {}, "run": {"id": run, "date": date}});
         Self {
             values,
-            chain: Chain::default(),
+            chain_links: 0,
+            chain_header: String::new(),
             binary_columns: Vec::new(),
             converted: OnceLock::new(),
             compiled: Arc::default(),

@@ -42,7 +42,7 @@ pub(in crate::automations) async fn publish(engine: &Engine, letter: &Letter<'_>
     let mut headers = HeaderMap::new();
     headers.insert("Nats-Msg-Id", letter.key());
     headers.insert(DELIVERY_HEADER, letter.key());
-    headers.insert(CHAIN_HEADER, letter.next_chain().to_string());
+    headers.insert(CHAIN_HEADER, letter.chain_header(engine));
 
     // NATS acknowledges nothing, so hearing the message back is the proof that it arrived.
     let mut echoes = client.subscribe(subject.clone()).await.map_err(no_answer)?;

@@ -47,7 +47,7 @@ pub(in crate::automations) async fn call(engine: &Engine, letter: &Letter<'_>) -
         .header("webhook-id", letter.key())
         .header("webhook-timestamp", at)
         .header("webhook-signature", sign(key, &format!("{}.{at}.{body}", letter.key())))
-        .header(CHAIN_HEADER, letter.next_chain().to_string());
+        .header(CHAIN_HEADER, letter.chain_header(engine));
     let mut response = request.body(body).send().await.map_err(no_answer)?;
 
     let status = response.status();

@@ -48,3 +48,9 @@ fn a_chain_is_read_from_any_text() {
     }
     assert_eq!(Chain::read(&";w1=2".repeat(1_000)).marks().split(';').count(), 200);
 }
+
+#[test]
+fn only_the_links_of_another_installations_chain_count() {
+    let header = Chain::read("3;w1=2").header(7);
+    assert_eq!([7, 8].map(|installation| Chain::from_header(&header, installation).to_string()), ["3;w1=2", "3"]);
+}

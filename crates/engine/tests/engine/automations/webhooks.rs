@@ -135,9 +135,10 @@ async fn e1_a_chat_hears_of_a_chains_last_link_and_of_no_later_one() {
         assert_eq!(outcomes, [AutomationOutcome::Delivered, AutomationOutcome::Failed]);
         assert_eq!(deliveries[0].event["data"], json!({}));
     }
+    let installation = rig.store.installation().await.unwrap();
     assert_eq!(
         receiver.calls().iter().map(|call| call.headers["jobgrid-chain"].clone()).collect::<Vec<_>>(),
-        ["11;a1=1", "11;a2=3"]
+        ["11;a1=1", "11;a2=3"].map(|chain| format!("{chain};in={installation}"))
     );
 }
 
