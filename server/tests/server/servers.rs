@@ -1,6 +1,7 @@
 //! Several servers on one real PostgreSQL.
 
 mod files;
+mod limits;
 mod stopping;
 mod takeover;
 mod ticks;

@@ -1,43 +1,33 @@
 //! One server whose clock is moved, by libfaketime.
 
-use std::fs;
-
 use chrono::{TimeDelta, Utc};
 use jobgrid_model::{Timestamp, api::*};
-use jobgrid_testing::or_skip;
 
 use super::{Dice, audit::Audit, load::Load, report};
-use crate::support::Jobgrid;
+use crate::support::{FakeTime, Jobgrid};
 
 fn hour(hour: i64) -> Timestamp {
     "2031-03-01T00:00:00Z".parse::<Timestamp>().unwrap() + TimeDelta::hours(hour)
 }
 
 /// To this time, or at most two seconds later.
-fn set_clock(jobgrid: &Jobgrid, time: Timestamp) {
-    fs::write(jobgrid.path("offset.new"), format!("{:+}\n", (time - Utc::now()).num_seconds() + 1)).unwrap();
-    fs::rename(jobgrid.path("offset.new"), jobgrid.path("offset")).unwrap();
+fn set_clock(clock: &FakeTime, time: Timestamp) {
+    clock.set(&format!("{:+}", (time - Utc::now()).num_seconds() + 1));
 }
 
-fn with_movable_clock() -> Option<Jobgrid> {
-    let library = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
-    let library = or_skip(Some(library).filter(|it| fs::exists(it).unwrap()), "libfaketime is not installed")?;
+fn with_movable_clock() -> Option<(Jobgrid, FakeTime)> {
     let mut jobgrid = Jobgrid::with_users(None);
-    jobgrid.variables = vec![
-        ("LD_PRELOAD", library),
-        ("FAKETIME_TIMESTAMP_FILE", jobgrid.path("offset").display().to_string()),
-        ("FAKETIME_NO_CACHE", "1".into()),
-        ("FAKETIME_DONT_FAKE_MONOTONIC", "1".into()),
-    ];
-    Some(jobgrid)
+    let (clock, variables) = FakeTime::new(jobgrid.path("offset"))?;
+    jobgrid.variables = [variables, vec![("FAKETIME_DONT_FAKE_MONOTONIC", "1".into())]].concat();
+    Some((jobgrid, clock))
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_clock_that_jumps_both_ways_stalls_no_run_and_loses_or_doubles_no_tick() {
     use TickOutcome::{Missed, Started};
-    let Some(mut jobgrid) = with_movable_clock() else { return };
+    let Some((mut jobgrid, clock)) = with_movable_clock() else { return };
     let before_one = hour(1) - TimeDelta::minutes(30);
-    set_clock(&jobgrid, before_one);
+    set_clock(&clock, before_one);
     jobgrid.serve(&[]);
     let (admin, mut dice) = (jobgrid.admin(), Dice::new());
     let mut load = Load::deploy([jobgrid.admin()]).await;
@@ -57,7 +47,7 @@ async fn a_clock_that_jumps_both_ways_stalls_no_run_and_loses_or_doubles_no_tick
     for (time, expected, complaint) in moves {
         load.scatter(6, 300, &mut dice);
         dice.pause(100..300).await;
-        set_clock(&jobgrid, time);
+        set_clock(&clock, time);
         load.start_one().await;
         load.settle().await;
         jobgrid.process().wait_for(complaint);

@@ -1,6 +1,7 @@
 //! Single sign-on, with a provider that also gives the answers that no real one would.
 
 mod accounts;
+mod limits;
 mod protocol;
 mod provider;
 

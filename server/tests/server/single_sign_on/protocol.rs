@@ -115,11 +115,8 @@ async fn a_provider_that_fails_stops_nothing_else() {
     let nobody = jobgrid.nobody();
     assert!(nobody.signed_in_as("admin").await.me().await.is_ok());
     assert!(nobody.call("GET /sign-in", Value::Null).await.text.contains("Continue with single sign-on"));
-    for _ in 0..200 {
-        let reply = nobody.call("GET /sign-in/oidc", Value::Null).await;
-        assert!(reply.status == 502 && reply.text.contains("503 Service Unavailable"), "{}", reply.text);
-    }
-    assert_eq!(nobody.call("GET /sign-in/oidc", Value::Null).await.status, 429);
+    let reply = nobody.call("GET /sign-in/oidc", Value::Null).await;
+    assert!(reply.status == 502 && reply.text.contains("503 Service Unavailable"), "{}", reply.text);
 }
 
 #[test]

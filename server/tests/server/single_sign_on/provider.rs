@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     sync::{
         Arc,
-        atomic::{AtomicU8, Ordering},
+        atomic::{AtomicU8, AtomicUsize, Ordering},
     },
 };
 
@@ -13,7 +13,7 @@ use axum::{
     routing::{get, post},
 };
 use base64::prelude::*;
-use http::HeaderMap;
+use http::{HeaderMap, header::CONTENT_TYPE};
 use openidconnect::{
     JsonWebKeyId, PrivateSigningKey,
     core::{CoreEdDsaPrivateSigningKey, CoreJwsSigningAlgorithm},
@@ -24,6 +24,8 @@ pub struct Provider {
     pub issuer: String,
     /// The number of the one key that it publishes.
     pub key: Arc<AtomicU8>,
+    /// Its list of keys is padded to this size.
+    pub padded_bytes: Arc<AtomicUsize>,
 }
 
 impl Provider {
@@ -44,7 +46,13 @@ impl Provider {
         });
         let published = Arc::new(AtomicU8::new(1));
         let number = published.clone();
-        let keys = async move || Json(json!({"keys": [key(number.load(Ordering::SeqCst)).as_verification_key()]}));
+        let padded_bytes = Arc::new(AtomicUsize::new(0));
+        let size = padded_bytes.clone();
+        let keys = async move || {
+            let keys = json!({"keys": [key(number.load(Ordering::SeqCst)).as_verification_key()]}).to_string();
+            let padding = " ".repeat(size.load(Ordering::SeqCst).saturating_sub(keys.len()));
+            ([(CONTENT_TYPE, "application/json")], keys + &padding)
+        };
         let token = async |form: String| Json(decoded(&fields(&form)["code"]));
         let user_info = async |headers: HeaderMap| {
             Json(decoded(headers["authorization"].to_str().unwrap().trim_start_matches("Bearer ")))
@@ -55,7 +63,7 @@ impl Provider {
             .route("/token", post(token))
             .route("/userinfo", get(user_info));
         tokio::spawn(axum::serve(listener, router).into_future());
-        Self { issuer, key: published }
+        Self { issuer, key: published, padded_bytes }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A server of its own for each test, with one user of each role.
 
 mod caller;
+mod clock;
 mod worker;
 
 use std::{
@@ -11,6 +12,7 @@ use std::{
 };
 
 pub use caller::Caller;
+pub use clock::{FakeTime, StoppedClock};
 use jobgrid_testing::{Port, Process, Signal};
 use tempfile::TempDir;
 pub use worker::Worker;

@@ -2,6 +2,7 @@
 
 mod access;
 mod jobs;
+mod limits;
 mod outages;
 mod queues;
 
