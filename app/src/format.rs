@@ -45,6 +45,11 @@ pub fn bytes(size: u64) -> String {
     }
 }
 
+/// Ends a list of which only the first `shown` entries are drawn.
+pub fn left_out(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("and {} more", grouped((total - shown) as u64)))
+}
+
 pub fn clipped(text: &str, most_chars: usize) -> String {
     text.char_indices().nth(most_chars).map_or(text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
 }

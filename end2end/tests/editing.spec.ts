@@ -162,3 +162,23 @@ test("someone who may only view can look around, and change nothing", async ({ p
   await expect(page.getByRole("option", { name: /^Go to work/ })).toBeVisible();
   await expect(page.getByRole("option", { name: /^(Add|Delete|Save|Go to Users)/ })).toHaveCount(0);
 });
+
+test("a list that is cut says how much it leaves out", async ({ page, server }) => {
+  const params = Object.fromEntries(Array.from({ length: 49 }, (_, n) => [`p${n}`, n]));
+  const steps = Array.from({ length: 61 }, (_, n) => ({ id: `unset${n}`, type: "alert", cell: `A${n + 1}` }));
+  await server.create({ name: "w", params, steps });
+  await openAs(page, "author", "/workflows/w?step=unset0&yaml=open");
+  await expect(page.getByRole("list", { name: "Problems in the text" }).getByRole("listitem").nth(50)).toHaveText("and 11 more");
+
+  // The parameters, `run.id` and `run.date`.
+  await button(page, "Insert a value").click();
+  await expect(page.getByRole("menuitem").nth(50)).toHaveText("and 1 more; search for one");
+  await press(page, "Escape");
+  await textbox(page, "Message").pressSequentially("{{");
+  await expect(page.locator(".suggestions")).toContainText("43+ more");
+
+  await press(page, "Control+k");
+  await page.getByRole("combobox", { name: "Command" }).fill("unset");
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveCount(60);
+  await expect(page.getByRole("dialog")).toContainText("and 1 more; type to find one");
+});

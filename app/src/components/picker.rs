@@ -2,6 +2,7 @@ use icondata_lu::{LuPlus, LuX};
 use leptos::prelude::*;
 
 use super::{Bound, IconButton, Menu, MenuItem, TextInput};
+use crate::format;
 
 /// A longer list of choices gets a search box.
 const SHORT_LIST: usize = 8;
@@ -37,8 +38,8 @@ pub fn Picker(
         }
     };
     let more = move || {
-        let hidden = chosen.value.read().len().saturating_sub(MOST_CHIPS);
-        (hidden > 0).then(|| view! { <li class="quiet">{format!("and {hidden} more")}</li> })
+        let more = format::left_out(chosen.value.read().len(), MOST_CHIPS);
+        more.map(|more| view! { <li class="quiet">{more}</li> })
     };
     let left = move || {
         let taken = chosen.peek();
@@ -68,12 +69,13 @@ pub fn ChoiceList(choices: Vec<Choice>, on_pick: Callback<String>) -> impl IntoV
     };
     let items = move || {
         let wanted = search.get().to_lowercase();
-        let found = choices.iter().filter(|choice| choice.name.to_lowercase().contains(&wanted));
-        let found: Vec<_> = found.take(MOST_LISTED).cloned().map(item).collect();
-        let none = found.is_empty().then(
-            || view! { <p class="quiet" role="menuitem" aria-disabled="true" tabindex="-1">"Nothing to add"</p> },
-        );
-        (found, none)
+        let found: Vec<_> = choices.iter().filter(|choice| choice.name.to_lowercase().contains(&wanted)).collect();
+        let note = match found.len() {
+            0 => Some("Nothing to add".to_owned()),
+            total => format::left_out(total, MOST_LISTED).map(|more| more + "; search for one"),
+        };
+        let note = note.map(|note| view! { <p role="menuitem" aria-disabled="true" tabindex="-1">{note}</p> });
+        (found.into_iter().take(MOST_LISTED).cloned().map(item).collect::<Vec<_>>(), note)
     };
     view! {
         {is_long.then(|| view! { <TextInput value=search label="Search" placeholder="Search" /> })}

@@ -11,6 +11,7 @@ use crate::{
     Route,
     browser::{chord, find, on_window},
     components::{Dialog, Show},
+    format,
     routing::Navigator,
 };
 
@@ -87,7 +88,7 @@ impl Commands {
             (command.run)();
         };
         let on_key = move |key: ev::KeyboardEvent| {
-            let count = found.read_untracked().len().max(1);
+            let count = found.read_untracked().len().clamp(1, MOST_LISTED);
             match chord(&key).as_str() {
                 "ArrowDown" => active.update(|place| *place = (*place + 1) % count),
                 "ArrowUp" => active.update(|place| *place = (*place + count - 1) % count),
@@ -117,6 +118,10 @@ impl Commands {
             }
         };
         let is_empty = move || found.read().is_empty();
+        let note = move || match found.read().len() {
+            0 => Some("Nothing matches. Try fewer words.".to_owned()),
+            total => format::left_out(total, MOST_LISTED).map(|more| more + "; type to find one"),
+        };
         view! {
             <Dialog title="Commands" class="commands" on_close=move || self.typed.set(None)>
                 <input
@@ -133,9 +138,9 @@ impl Commands {
                     on:keydown=on_key
                 />
                 <ul id="commands" role="listbox" aria-label="Matches" tabindex="-1" hidden=is_empty>
-                    {move || found.get().into_iter().enumerate().map(option).collect_view()}
+                    {move || found.get().into_iter().take(MOST_LISTED).enumerate().map(option).collect_view()}
                 </ul>
-                <p class="quiet" aria-live="polite">{move || is_empty().then_some("Nothing matches. Try fewer words.")}</p>
+                <p class="quiet" aria-live="polite">{note}</p>
             </Dialog>
         }
         .into_any()
@@ -157,7 +162,7 @@ fn matching(commands: &[Command], typed: &str) -> Vec<usize> {
         };
         ranks[rank].push(position);
     }
-    ranks.into_iter().flatten().take(MOST_LISTED).collect()
+    ranks.into_iter().flatten().collect()
 }
 
 fn pages(session: Session) -> Vec<Command> {

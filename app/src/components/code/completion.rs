@@ -3,7 +3,7 @@
 use super::{known_tables::Schema, sql_names};
 use crate::components::{Choice, Language};
 
-const MOST_OFFERS: usize = 50;
+pub(super) const MOST_OFFERS: usize = 50;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Offer {

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{
     Insertions, KnownTables,
-    completion::{Offer, Request},
+    completion::{MOST_OFFERS, Offer, Request},
     typing,
 };
 use crate::components::Language;
@@ -179,6 +179,7 @@ impl Suggestions {
             0 if self.language == Language::Sql => "Nothing to suggest. Tables come from the catalog.".to_owned(),
             0 => "Nothing to suggest.".to_owned(),
             1..=SHOWN => "Enter to insert · Esc to close".to_owned(),
+            MOST_OFFERS => format!("Enter to insert · Esc to close · {}+ more", count - SHOWN),
             _ => format!("Enter to insert · Esc to close · {} more", count - SHOWN),
         }
     }

@@ -52,7 +52,7 @@ fn workflow_card(WorkflowTasks { workflow, tasks }: WorkflowTasks, starting: Sta
     let is_admin = expect_context::<Session>().is(Role::Admin);
     let name = StoredValue::new(workflow.clone());
     let start = move |purpose| starting.set(Some((name.get_value(), purpose)));
-    let more = tasks.len().checked_sub(STEPS_SHOWN).filter(|&more| more > 0);
+    let more = crate::format::left_out(tasks.len(), STEPS_SHOWN);
     let step = move |Task { id, job_type }| {
         let (label, purpose) = (format!("Run the step {id}"), Purpose::Task(id.clone()));
         view! {
@@ -73,7 +73,7 @@ fn workflow_card(WorkflowTasks { workflow, tasks }: WorkflowTasks, starting: Sta
             </div>
             <div class="task-list">
                 {tasks.into_iter().take(STEPS_SHOWN).map(step).collect_view()}
-                {more.map(|more| view! { <span class="quiet">{format!("and {more} more; search for one")}</span> })}
+                {more.map(|more| view! { <span class="quiet">{more + "; search for one"}</span> })}
             </div>
         </section>
     }

@@ -94,6 +94,10 @@ fn pane(mirror: Mirror) -> AnyView {
             </li>
         }
     };
+    let more = move || {
+        let more = format::left_out(mirror.problems.read().len(), MOST_LISTED);
+        more.map(|more| view! { <li class="quiet">{more}</li> })
+    };
     let is_stuck = Signal::derive(move || mirror.is_stuck());
     view! {
         <aside class="yaml-pane" class:behind=mirror.is_behind class:stuck=is_stuck aria-label="YAML">
@@ -108,6 +112,7 @@ fn pane(mirror: Mirror) -> AnyView {
             {move || mirror.held.get().map(banner)}
             <ul class="yaml-problems" id="yaml-problems" aria-label="Problems in the text" aria-live="polite">
                 {move || mirror.problems.read().iter().take(MOST_LISTED).map(problem).collect_view()}
+                {more}
             </ul>
         </aside>
     }
