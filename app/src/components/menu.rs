@@ -57,7 +57,8 @@ fn place_by(button: &web_sys::Element) -> String {
     let (width, height) =
         document().document_element().map_or((0, 0), |root| (root.client_width(), root.client_height()));
     let (right, below) = (f64::from(width) - edges.right(), f64::from(height) - edges.bottom());
-    let across = if edges.right() < ROOM { format!("left:{}px", edges.left()) } else { format!("right:{right}px") };
+    let opens_rightwards = edges.right() < ROOM.max(f64::from(width) / 3.0);
+    let across = if opens_rightwards { format!("left:{}px", edges.left()) } else { format!("right:{right}px") };
     let (place, room) = match below < ROOM && edges.top() > below {
         true => (format!("bottom:{}px", below + edges.height() + 4.0), edges.top()),
         false => (format!("top:{}px", edges.bottom() + 4.0), below),

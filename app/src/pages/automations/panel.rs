@@ -42,7 +42,12 @@ pub fn AutomationsButton(service: Service, item: String) -> impl IntoView {
 }
 
 fn panel(service: Service, item: String) -> AnyView {
-    let subject = if item == ANY_ITEM { format!("When any {service}") } else { format!("When '{item}'") };
+    let subject = match service {
+        _ if item == ANY_ITEM => format!("When any {service}"),
+        // These go by numbers, which say nothing.
+        Service::Alert | Service::Automation => format!("When this {service}"),
+        _ => format!("When '{item}'"),
+    };
     let filter = AutomationFilter {
         search: None,
         service: Some(service),

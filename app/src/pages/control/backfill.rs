@@ -64,7 +64,7 @@ pub fn card(backfill: Backfill, reload: Reload, is_linked: bool) -> AnyView {
                     <button class="button small apart-left" on:click=cancel><Icon icon=LuSquare />"Cancel all"</button>
                 })}
             </div>
-            {progress(counts, "runs")}
+            {progress(counts, "run")}
             <p class="facts">
                 <span>{format!("Started by {}", backfill.started_by)}</span>
                 <span><Time at=created_at /></span>

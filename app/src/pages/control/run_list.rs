@@ -11,6 +11,7 @@ use crate::{
     Route,
     browser::{Reload, Task},
     components::{Elapsed, Icon, StatusLabel, Table, Time, rows},
+    format,
     shell::{Questions, Session},
 };
 
@@ -29,7 +30,7 @@ pub fn run_list(runs: Signal<Vec<Run>>, reload: Reload) -> AnyView {
                         {run.late.then(|| view! { <span class="badge warning">"Late"</span> })}
                     </span>
                 </td>
-                <td>{progress(run.counts, "steps")}</td>
+                <td>{progress(run.counts, "step")}</td>
                 <td>{format!("{} by {}", run.method.label(), run.executed_by)}</td>
                 <td><Time at=run.started_at /></td>
                 <td class="number"><Elapsed from=run.started_at to=run.ended_at /></td>
@@ -55,10 +56,12 @@ pub fn progress(counts: StepCounts, noun: &'static str) -> AnyView {
     let part = |(status, count): (Status, u32)| {
         view! { <i data-status=status.to_string() style=format!("width:{}%", count * 100 / counts.total.max(1))></i> }
     };
+    let ended = format::grouped((counts.executed + counts.skipped).into());
+    let words = format!("{ended} of {}", format::counted(u64::from(counts.total), noun));
     view! {
         <span class="progress-line">
             <span class="progress-track" aria-hidden="true">{parts.into_iter().map(part).collect_view()}</span>
-            <span class="quiet">{format!("{} of {} {noun}", counts.executed + counts.skipped, counts.total)}</span>
+            <span class="quiet">{words}</span>
         </span>
     }
     .into_any()

@@ -46,7 +46,7 @@ pub fn Palette(editor: Editor, drag: Drag) -> impl IntoView {
         <aside class="palette" aria-label="Job types">
             <SearchBox value=search label="Job types" />
             {groups}
-            <p class="palette-hint">"Drag one onto a cell, or between two columns. Columns run left to right, and the steps in one run together."</p>
+            <p class="palette-hint">"Drag one onto a cell, or between two columns."</p>
         </aside>
     }
 }

@@ -34,7 +34,8 @@ pub fn LogSearchBox(
             total.set(None);
             return Ok(());
         }
-        let matches = client.search_log(run, &step.get_untracked().id, &asked).await?;
+        let id = step.get_untracked().id;
+        let matches = client.search_log(run, &id, &asked).await.inspect_err(|_| total.set(None))?;
         total.set(Some(matches.total));
         if let Some(offset) = matches.offset {
             marked.set(Some(asked.search));
