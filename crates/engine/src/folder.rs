@@ -1,7 +1,7 @@
 //! Where things are in the data folder.
 
 use std::{
-    fs::{DirBuilder, File, TryLockError},
+    fs::{self, DirBuilder, File, TryLockError},
     io,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
@@ -49,8 +49,7 @@ impl DataFolder {
     /// Like `lock`, but it lets in other servers on PostgreSQL, and gives this one workspaces of its own.
     pub async fn share(&mut self) -> Result<File> {
         // They start one at a time, since each has the folder to itself for a moment.
-        let turn = File::create(self.path.join("start-lock")).and_then(|turn| turn.lock().map(|()| turn));
-        let _turn = turn.map_err(|cause| unusable(&self.path, cause))?;
+        let _turn = self.turn_to_start()?;
         // This server may only stand by, and the scripts that it left behind must not run on beside their retries.
         if let Ok(_alone) = self.lock() {
             jobgrid_jobs::end_leftovers(&self.all_workspaces()).await;
@@ -59,6 +58,23 @@ impl DataFolder {
         self.own = self.all_workspaces().join(format!("server-{:08x}", rand::random::<u32>()));
         let created = DirBuilder::new().recursive(true).mode(0o700).create(self.workspaces());
         created.map(|()| lock).map_err(|cause| unusable(&self.path, cause))
+    }
+
+    fn turn_to_start(&self) -> Result<File> {
+        let turn = File::create(self.path.join("start-lock")).and_then(|turn| turn.lock().map(|()| turn));
+        turn.map_err(|cause| unusable(&self.path, cause))
+    }
+
+    /// A restored database gives later runs' IDs again, so copies of logs hold only for the `database` that they came from.
+    pub(crate) fn cache_logs_of(&self, installation: i64, database: &str) -> Result<()> {
+        let (_turn, mark, logs) = (self.turn_to_start()?, self.path.join("cached-from"), self.logs(installation));
+        if fs::read_to_string(&mark).is_ok_and(|marked| marked == database) {
+            return Ok(());
+        }
+        if logs.exists() {
+            fs::remove_dir_all(&logs).map_err(|cause| unusable(&logs, cause))?;
+        }
+        fs::write(&mark, database).map_err(|cause| unusable(&mark, cause))
     }
 
     /// What a watchdog is given.

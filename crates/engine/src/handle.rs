@@ -145,6 +145,9 @@ impl Engine {
         Config { store, folder, vault, slots, is_server, url, clock, channels }: Config,
     ) -> Result<Self> {
         let (stopping, installation) = (CancellationToken::new(), store.installation().await?);
+        if store.can_be_shared() {
+            folder.cache_logs_of(installation, &store.made_at().await?)?;
+        }
         let shared = Arc::new(Shared {
             installation,
             files: vault.files.clone(),

@@ -23,6 +23,12 @@ pub struct StoredFile {
 }
 
 impl Store {
+    /// Tells a database from one that was restored from its backup.
+    pub async fn made_at(&self) -> Result<String> {
+        let first = sql!("SELECT extract(epoch FROM installed_on)::text AS at FROM _sqlx_migrations WHERE version = 1");
+        first.one(&self.reader, |row| row.get("at")).await
+    }
+
     pub async fn files(&self, folder: &str) -> Result<Vec<StoredFile>> {
         let file = |row: &Row| {
             let (name, bytes, updated_at) = (row.get("name")?, row.get("bytes")?, row.get("updated_at")?);

@@ -7,7 +7,7 @@ use sqlx::Connection;
 use super::pair;
 use crate::{
     nesting::running,
-    support::{Caller, Jobgrid, eventually, zipped},
+    support::{Caller, Jobgrid, binary, eventually, run, succeeded, zipped},
 };
 
 /// With its data folder.
@@ -91,4 +91,25 @@ async fn uploads_bundles_and_what_steps_write_outlast_their_server() {
     admin.delete_connection("files").await.unwrap();
     admin.upload_file("files", "new.csv", b"a\n1\n".to_vec()).await.unwrap();
     assert_eq!(admin.uploaded_files("files").await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn after_a_restore_no_run_shows_the_log_of_a_forgotten_one_with_its_id() {
+    let Some(database) = jobgrid_testing::postgres().await else { return };
+    let mut server = Jobgrid::start_with(Some(database), &[]);
+    let before = server.admin().run_to_end(&running("before", "echo kept")).await.id;
+    succeeded(&server.local(&["backup", "b"], ""));
+    let forgotten = server.admin().run_to_end(&running("after", "echo forgotten")).await.id;
+    server.stop();
+
+    let restored = jobgrid_testing::postgres().await.unwrap();
+    let restore = ["restore", "b", "--data", "elsewhere", "--database-url", &restored];
+    succeeded(&run(binary(server.folder.path()).args(restore), ""));
+    server.reach_database_at(&restored);
+    server.serve(&[]);
+    let admin = server.admin();
+    assert_eq!(admin.run_to_end(&running("silent", "'true'")).await.id, forgotten);
+    for (id, text) in [(before, "kept\n"), (forgotten, "")] {
+        assert_eq!(admin.log(id, "work", &LogQuery::default()).await.unwrap().text, text);
+    }
 }
