@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// Readers of JSON refuse what is nested much deeper than this.
-const DEEPEST_JSON: usize = 64;
+pub(crate) const DEEPEST_JSON: usize = 64;
 
 /// With all its digits. What JSON has no number for, such as `NaN`, stays text.
 pub(super) fn number(text: &str) -> Value {

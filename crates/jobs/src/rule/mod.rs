@@ -19,6 +19,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     Job,
+    background::in_background,
     log::Log,
     outcome::{Failure, Report, shorten},
     preview::ListPreview,
@@ -88,16 +89,17 @@ async fn test_query(query: &str, mut sieve: Sieve, job: &Job, log: &mut Log<'_>)
 }
 
 async fn test_api(settings: &Settings, mut sieve: Sieve, job: &Job) -> Result<Sieve, String> {
-    let rows = api::fetch(settings, job).await?;
-    if !rows.is_empty() && !sieve.allows_for_missing_columns() {
-        sieve.expect_columns(rows.iter().flat_map(Values::keys).map(String::as_str).collect())?;
-    }
-    let mut rows = rows.into_iter().map(|values| Record { values, binary_columns: Vec::new() });
-    while rows.len() > 0 {
-        sieve = sieve.test(rows.by_ref().take(ROWS_AT_ONCE).collect::<Vec<_>>().into_iter()).await?;
+    let mut rows = api::fetch(settings, job).await?;
+    let all = rows.clone();
+    sieve = in_background(move || sieve.expect_fields(all).map(|()| sieve)).await?;
+    loop {
+        let some: Vec<Values> = rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>()?;
+        if some.is_empty() {
+            return Ok(sieve);
+        }
+        sieve = sieve.test(some.into_iter().map(|values| Record { values, binary_columns: Vec::new() })).await?;
         (job.progress)(format!("{} rows tested", sieve.tested));
     }
-    Ok(sieve)
 }
 
 struct Tally<'a> {

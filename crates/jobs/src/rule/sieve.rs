@@ -1,5 +1,7 @@
 //! Tests rows, and keeps those that match.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexSet;
 use jobgrid_model::{
     Values,
@@ -7,10 +9,14 @@ use jobgrid_model::{
     template::{self, Scope},
     validate::names,
 };
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::seen::{Fingerprint, Seen, fingerprint};
 use crate::{Job, background::in_background, spool::Spool, sql::Record};
+
+static ASKS_IF_DEFINED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)(\b(is|not)\s+(un)?defined|\|\s*default)\b").expect("the pattern is valid"));
 
 pub(super) type Match = (Fingerprint, Record);
 
@@ -19,6 +25,8 @@ pub(super) struct Sieve {
     condition: Option<String>,
     /// The columns that the condition reads.
     columns: Vec<String>,
+    /// Whether the condition asks by itself which of them a row has.
+    allows_for_missing_columns: bool,
     /// Only with `only_changed`.
     pub seen: Option<Seen>,
     pub tested: usize,
@@ -41,6 +49,10 @@ impl Sieve {
                 .filter_map(|path| path.key(0))
                 .map(Into::into)
                 .collect(),
+            allows_for_missing_columns: settings
+                .condition
+                .as_deref()
+                .is_some_and(|text| ASKS_IF_DEFINED.is_match(text)),
             seen: settings.only_changed.then(|| Seen::from_state(&job.recall.state, question)),
             tested: 0,
             matched: 0,
@@ -59,8 +71,20 @@ impl Sieve {
         }
     }
 
-    pub fn allows_for_missing_columns(&self) -> bool {
-        self.condition.as_ref().is_some_and(|text| text.contains("defined") || text.contains("default"))
+    /// As `expect_columns`, where each row may have other fields. It reads no more rows than it must.
+    pub fn expect_fields(&self, rows: impl Iterator<Item = Result<Values, String>>) -> Result<(), String> {
+        let mut rows = rows.peekable();
+        if self.allows_for_missing_columns || rows.peek().is_none() {
+            return Ok(());
+        }
+        let mut known = IndexSet::<String>::new();
+        for row in rows {
+            known.extend(row?.into_iter().map(|(name, _)| name));
+            if self.columns.iter().all(|column| known.contains(column)) {
+                break;
+            }
+        }
+        self.expect_columns(known.iter().map(String::as_str).collect())
     }
 
     /// Works on a thread of its own.
@@ -76,7 +100,7 @@ impl Sieve {
         }
         self.tested += 1;
         // APIs leave out what is null.
-        if self.columns.iter().any(|column| !row.contains_key(column)) && !self.allows_for_missing_columns() {
+        if self.columns.iter().any(|column| !row.contains_key(column)) && !self.allows_for_missing_columns {
             for column in &self.columns {
                 row.entry(column).or_insert(Value::Null);
             }

@@ -119,6 +119,35 @@ async fn an_apis_rows_are_its_list_wherever_that_is() {
     failed(&Attempt::new().step(Rule, alerting(json!({"url": server.url}))).await, "401 Unauthorized");
 }
 
+async fn rule_on_answer(answer: String, mut with: Value) -> Outcome {
+    let server = Server::new(move |_| answer.clone().into_response()).await;
+    with["url"] = json!(server.url);
+    Attempt::new().step(Rule, with).await
+}
+
+#[tokio::test]
+async fn each_item_of_an_answer_is_one_row_however_it_is_written() {
+    let answer = " {\"a\\\"]\" : 1 ,\n\"d\\u0061ta\":[ 1.50,\"],\" ,\t[2],true, {\"value\": \"}\"},-3] , \"z\": [4]} ";
+    let with = json!({"action": {"alert": "x"}});
+    let matches = succeeded(rule_on_answer(answer.into(), with.clone()).await)["matches"].take();
+    let values: Value = matches.as_array().unwrap().iter().map(|found| found["row"]["value"].clone()).collect();
+    assert_eq!(values.to_string(), r#"[1.50,"],",[2],true,"}",-3]"#);
+
+    failed(&rule_on_answer("[1, 2".into(), with.clone()).await, "is not a JSON list or object");
+    let bottomless = format!("{}1{}", r#"{"a":"#.repeat(5_000), "}".repeat(5_000));
+    failed(&rule_on_answer(bottomless, with).await, "nested over 64 deep");
+}
+
+#[tokio::test]
+async fn a_field_that_few_rows_have_is_null_in_the_others_whatever_it_is_called() {
+    let answer = json!([{"id": 1}, {"id": 2, "is_default": true}]).to_string();
+    let test = async |condition: &str| rule_on_answer(answer.clone(), alerting(json!({"match": condition}))).await;
+    assert_eq!(alerted(&test("row.is_default is none").await), "1");
+    assert_eq!(alerted(&test("row.is_default is defined").await), "2");
+    assert_eq!(alerted(&test("row.absent | default(true)").await), "1 2");
+    failed(&test("row.is_defaults").await, "did you mean `is_default`?");
+}
+
 #[tokio::test]
 async fn many_rows_beside_large_values_take_a_few_bytes_of_state_each() {
     let attempt = Attempt::on_new(Sqlite).await.unwrap().param("large", Vec::from_iter(0..50_000));
