@@ -34,7 +34,8 @@ pub fn NoticeRow(notice: Notice, mark_read: Callback<MarkRead>, reload: Reload) 
         view! { <p class="notice-message">{notice.step.map(|step| view! { <code>{step}</code> })}{message}</p> }
     });
     let title = notice.workflow.unwrap_or_else(|| match notice.service {
-        Service::Automation => "Automation".to_owned(),
+        Service::Automation => format!("Automation {}", notice.item),
+        Service::Alert => format!("Alert {}", notice.item),
         _ => notice.item,
     });
     view! {
