@@ -1,8 +1,8 @@
 //! What differs between two crawls.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use jobgrid_model::catalog::{Access, AccessChange, AccessChangeKind};
+use jobgrid_model::catalog::{Access, AccessChange, AccessChangeKind, Grant, Principal};
 
 /// A table or none, a user or role, and something that they have. With nothing there, it says that they exist.
 type Fact<'a> = (Option<&'a str>, &'a str, Option<Held<'a>>);
@@ -13,9 +13,26 @@ enum Held<'a> {
     Membership(&'a str),
 }
 
-/// Changes to the users and roles themselves come first, since the rest follows from them.
-pub(super) fn between(earlier: &Access, now: &Access) -> Vec<AccessChange> {
-    let (before, after) = (facts(earlier), facts(now));
+pub(super) fn of_principals(earlier: &Access, now: &Access) -> Vec<AccessChange> {
+    between(principal_facts(&earlier.principals), principal_facts(&now.principals))
+}
+
+/// Each table's earlier and present grants, in the order of the tables' names.
+pub(super) fn by_table<'a>(earlier: &'a Access, now: &'a Access) -> Vec<[&'a [Grant]; 2]> {
+    let mut tables = BTreeMap::<&str, [&[Grant]; 2]>::new();
+    for (side, access) in [earlier, now].into_iter().enumerate() {
+        for grants in access.grants.chunk_by(|a, b| a.table == b.table) {
+            tables.entry(&grants[0].table).or_default()[side] = grants;
+        }
+    }
+    tables.into_values().collect()
+}
+
+pub(super) fn of_grants(earlier: &[Grant], now: &[Grant]) -> Vec<AccessChange> {
+    if earlier == now { Vec::new() } else { between(grant_facts(earlier), grant_facts(now)) }
+}
+
+fn between<'a>(before: BTreeSet<Fact<'a>>, after: BTreeSet<Fact<'a>>) -> Vec<AccessChange> {
     let is_in_both = |principal| [&before, &after].iter().all(|facts| facts.contains(&(None, principal, None)));
     let change = |fact: &Fact| {
         let &(table, principal, held) = fact;
@@ -38,15 +55,20 @@ pub(super) fn between(earlier: &Access, now: &Access) -> Vec<AccessChange> {
 
 const SIGN_IN: Held<'static> = Held::Right("sign-in");
 
-fn facts(access: &Access) -> BTreeSet<Fact<'_>> {
+fn principal_facts(principals: &[Principal]) -> BTreeSet<Fact<'_>> {
     let mut facts = BTreeSet::new();
-    for principal in &access.principals {
+    for principal in principals {
         let name = principal.name.as_str();
         let rights = [principal.is_user.then_some(SIGN_IN), principal.is_superuser.then_some(Held::Right("superuser"))];
         let held = rights.into_iter().flatten().chain(principal.member_of.iter().map(|role| Held::Membership(role)));
         facts.extend(held.map(Some).chain([None]).map(|held| (None, name, held)));
     }
-    for grant in &access.grants {
+    facts
+}
+
+fn grant_facts(grants: &[Grant]) -> BTreeSet<Fact<'_>> {
+    let mut facts = BTreeSet::new();
+    for grant in grants {
         let rights = [grant.read.then_some("read"), grant.write.then_some("write")].into_iter().flatten();
         facts.extend(
             rights.map(|right| (Some(grant.table.as_str()), grant.principal.as_str(), Some(Held::Right(right)))),

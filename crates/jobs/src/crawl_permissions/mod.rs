@@ -32,25 +32,29 @@ pub(crate) async fn run(_settings: &Settings, job: &Job, report: &mut Report<'_>
         }
     };
     (job.progress)(format!("{} users and roles, {} tables", rights.principals.len(), rights.tables.len()));
-    let earlier = job.recall.access.clone();
-    let work = in_background(move || {
-        let access = rights.into_access()?;
-        let changes = earlier.map(|earlier| changes::between(&earlier, &access)).unwrap_or_default();
-        Ok((access, changes))
-    });
-    let (access, changes) = job.stop.run_until_cancelled(work).await.ok_or(Failure::Stopped)??;
+    let work = in_background(move || rights.into_access());
+    let access = job.stop.run_until_cancelled(work).await.ok_or(Failure::Stopped)??;
 
+    let mut listed = ListPreview::new(usize::MAX, limits::OUTPUT_BYTES - 1_000, &job.mask);
+    if let Some(earlier) = &job.recall.access {
+        // Changes to the users and roles themselves come first, since the rest follows from them.
+        changes::of_principals(earlier, &access).into_iter().for_each(|change| listed.push(change));
+        for [before, after] in changes::by_table(earlier, &access) {
+            changes::of_grants(before, after).into_iter().for_each(|change| listed.push(change));
+            tokio::task::yield_now().await;
+        }
+    }
+
+    let change_count = listed.count;
     let users = access.principals.iter().filter(|principal| principal.is_user).count();
     let (roles, grants) = (access.principals.len() - users, access.grants.len());
-    report.log.line(&format!("Users: {users}. Roles: {roles}. Grants: {grants}. Changes: {}.", changes.len()));
-    let mut listed = ListPreview::new(usize::MAX, limits::OUTPUT_BYTES - 1_000, &job.mask);
-    changes.iter().for_each(|change| listed.push(change));
+    report.log.line(&format!("Users: {users}. Roles: {roles}. Grants: {grants}. Changes: {change_count}."));
     report.outputs.extend([
         ("users".into(), users.into()),
         ("roles".into(), roles.into()),
         ("grants".into(), grants.into()),
         ("changes".into(), listed.into()),
-        ("change_count".into(), changes.len().into()),
+        ("change_count".into(), change_count.into()),
     ]);
     report.findings.access = Some(access);
     Ok(())

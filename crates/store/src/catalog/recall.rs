@@ -66,9 +66,12 @@ impl Store {
         let Some(principals) = principals.first(&self.reader, |row| row.json("principals")).await? else {
             return Ok(None);
         };
-        let grants = sql!("SELECT grants FROM table_grants WHERE connection = ? ORDER BY table_name", connection);
-        let grants = grants.all(&self.reader, |row| row.json::<Vec<Grant>>("grants")).await?;
-        Ok(Some(Access { principals, grants: grants.concat() }))
+        let select = sql!("SELECT grants FROM table_grants WHERE connection = ? ORDER BY table_name", connection);
+        let (mut rows, mut grants) = (select.stream(&self.reader), Vec::new());
+        while let Some(row) = rows.try_next().await? {
+            grants.extend(row.json::<Vec<Grant>>("grants")?);
+        }
+        Ok(Some(Access { principals, grants }))
     }
 
     pub async fn parsed_queries(&self, connection: &str) -> Result<Vec<ParsedQuery>> {

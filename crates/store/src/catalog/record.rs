@@ -31,6 +31,9 @@ pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Resul
     if let Some(crawl) = &findings.crawl {
         record_shapes(on, step, &crawl.changed).await?;
     }
+    if let Some(access) = &findings.access {
+        record_access(on, &step.connection, access).await?;
+    }
     let mut statements = Vec::new();
     statements.extend(findings.state.iter().map(|state| {
         sql!(
@@ -54,7 +57,6 @@ pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Resul
             json(series),
         ))
     }));
-    statements.extend(findings.access.iter().flat_map(|access| step.access(access)));
     statements.extend(findings.queries.iter().flat_map(|changes| step.queries(changes)));
     for statement in statements {
         statement.execute(&mut *on).await?;
@@ -71,6 +73,27 @@ async fn record_shapes(on: &mut AnyConnection, step: &StepFindings, tables: &[Ta
     for some in tables.chunks(ROWS_PER_INSERT) {
         let statement = step.shapes(some);
         statement.execute(&mut *on).await?;
+    }
+    Ok(())
+}
+
+/// A few tables at a time, as for shapes.
+async fn record_access(on: &mut AnyConnection, connection: &str, access: &Access) -> Result<()> {
+    sql!(
+        "INSERT INTO principals (connection, principals) VALUES (?, ?)
+         ON CONFLICT (connection) DO UPDATE SET principals = excluded.principals",
+        connection,
+        json(&access.principals),
+    )
+    .execute(&mut *on)
+    .await?;
+    sql!("DELETE FROM table_grants WHERE connection = ?", connection).execute(&mut *on).await?;
+    let mut by_table = BTreeMap::<&str, Vec<&Grant>>::new();
+    access.grants.iter().for_each(|grant| by_table.entry(&grant.table).or_default().push(grant));
+    let tables: Vec<(&str, Vec<&Grant>)> = by_table.into_iter().collect();
+    for some in tables.chunks(ROWS_PER_INSERT) {
+        let rows = Sql::list(some.iter().map(|(table, grants)| sql!("(?, ?, ?)", connection, table, json(grants))));
+        sql!("INSERT INTO table_grants (connection, table_name, grants) VALUES ?", rows).execute(&mut *on).await?;
     }
     Ok(())
 }
@@ -178,26 +201,6 @@ impl StepFindings {
                 json(&rules),
             ),
         ]
-    }
-
-    fn access(&self, access: &Access) -> Vec<Sql> {
-        let connection = &self.connection;
-        let mut by_table = BTreeMap::<&str, Vec<&Grant>>::new();
-        access.grants.iter().for_each(|grant| by_table.entry(&grant.table).or_default().push(grant));
-        let mut statements = vec![
-            sql!(
-                "INSERT INTO principals (connection, principals) VALUES (?, ?)
-                 ON CONFLICT (connection) DO UPDATE SET principals = excluded.principals",
-                connection,
-                json(&access.principals),
-            ),
-            sql!("DELETE FROM table_grants WHERE connection = ?", connection),
-        ];
-        statements.extend(Sql::in_chunks(
-            "INSERT INTO table_grants (connection, table_name, grants) VALUES ?",
-            by_table.iter().map(|(table, grants)| sql!("(?, ?, ?)", connection, table, json(grants))),
-        ));
-        statements
     }
 
     fn queries(&self, changes: &QueryChanges) -> Vec<Sql> {
