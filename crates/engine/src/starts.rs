@@ -100,6 +100,7 @@ impl NewRun {
 impl Engine {
     /// Returns once the run is stored: from then on it will end, whatever happens to this process.
     pub async fn start_run(&self, run: NewRun) -> Result<RunId> {
+        run.date.map_or(Ok(()), inputs::check_year).map_err(EngineError::Invalid)?;
         self.send(Errand::Start(run.into())).await
     }
 

@@ -1,5 +1,6 @@
 //! What a run is started with, checked against the workflow.
 
+use chrono::{Datelike, NaiveDate};
 use serde_json::Value;
 
 use crate::{Env, Values, Workflow, api::StartRun, limits, template, validate::names};
@@ -25,6 +26,11 @@ pub fn check(workflow: &Workflow, mut start: StartRun) -> Result<StartRun, Strin
         }
     }
     Ok(start)
+}
+
+/// chrono reads years such as `+20270`, which RFC 3339 can't write, so no client could read them back.
+pub fn check_year(date: NaiveDate) -> Result<(), String> {
+    if (0..=9999).contains(&date.year()) { Ok(()) } else { Err(format!("the year of {date} is not from 0000 to 9999")) }
 }
 
 pub fn check_env(env: &Env) -> Result<(), String> {

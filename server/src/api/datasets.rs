@@ -9,6 +9,7 @@ use http::HeaderMap;
 use jobgrid_model::{
     api::{BusinessCalendar, Dataset, DatasetDay, Ledger, LedgerQuery, List, NewDatasetDelivery, Paging, User},
     catalog::Delivered,
+    inputs,
     schedule::{Cron, Deadlines},
 };
 use utoipa_axum::routes;
@@ -133,7 +134,10 @@ impl Kept for Dataset {
 
 impl Kept for BusinessCalendar {
     fn check(&self) -> Result<(), String> {
-        if self.weekdays.is_empty() { Err("choose at least one day of the week".to_owned()) } else { Ok(()) }
+        if self.weekdays.is_empty() {
+            return Err("choose at least one day of the week".to_owned());
+        }
+        self.holidays.iter().copied().try_for_each(inputs::check_year)
     }
 
     async fn check_unused(app: &App, name: &str, _: &User) -> Answer<()> {

@@ -6,7 +6,7 @@ use jobgrid_model::api::{ApiError, RunColumn};
 use utoipa::{
     OpenApi, PartialSchema,
     openapi::{
-        Content, Ref, RefOr, Required, ResponseBuilder,
+        Content, ObjectBuilder, Ref, RefOr, Required, ResponseBuilder, Type,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme},
     },
@@ -38,6 +38,7 @@ pub(super) fn with_document(routes: Routes) -> Router<App> {
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
         {
             operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+            wrap_events(operation);
             if path.contains("{id}") {
                 declare_id(operation);
             }
@@ -54,4 +55,13 @@ fn declare_id(operation: &mut Operation) {
         let id = ParameterBuilder::new().name("id").parameter_in(ParameterIn::Path).required(Required::True);
         parameters.push(RefOr::T(id.schema(Some(i64::schema())).build()));
     }
+}
+
+/// A handler names the type of its events' data, but a stream's schema describes the whole event, whose `data` is text.
+fn wrap_events(operation: &mut Operation) {
+    let Some(RefOr::T(answer)) = operation.responses.responses.get_mut("200") else { return };
+    let Some(RefOr::T(stream)) = answer.content.get_mut("text/event-stream") else { return };
+    let json = ObjectBuilder::new().schema_type(Type::String).content_media_type("application/json");
+    let data = json.content_schema(stream.schema.take());
+    stream.schema = Some(ObjectBuilder::new().property("data", data).required("data").into());
 }

@@ -181,7 +181,7 @@ async fn delete_workflow(
 
 /// Get a workflow as a YAML file
 #[utoipa::path(get, path = "/api/workflows/{name}/export", tag = "workflows",
-    responses((status = OK, body = String, content_type = "application/yaml")))]
+    responses((status = OK, body = Workflow, content_type = "application/yaml")))]
 async fn export_workflow(
     SignedIn(user): SignedIn,
     State(app): State<App>,

@@ -20,6 +20,7 @@ mod inbox;
 mod manual;
 mod monitoring;
 mod nesting;
+mod openapi;
 mod overview;
 mod people_in_runs;
 mod reference;
