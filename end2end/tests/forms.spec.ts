@@ -105,7 +105,7 @@ test("opening every form and saving loses nothing", async ({ page, server }) => 
   expect(await server.draft("odd")).toEqual({ ...definition, description: "Seen" });
 });
 
-test("a renamed step is followed, and a deleted one is asked about and cleaned up", async ({ page, server }) => {
+test("P4: a renamed step is followed, and a deleted one is asked about and cleaned up", async ({ page, server }) => {
   const reader = (id: string) => script("b", "B1", "true", { needs: [id], env: { CODE: `{{ steps.${id}.status }}` } });
   await server.create({ name: "w", steps: [script("a", "A1"), reader("a")] });
   await openAs(page, "author", "/workflows/w");

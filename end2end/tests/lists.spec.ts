@@ -113,6 +113,19 @@ test("P3: every page loads directly, with no rows, one and many", async ({ page,
     "/admin/audit",
     "/calendar",
   ];
+  // accessibility.spec.ts loads these with rows.
+  const shownFullElsewhere = [
+    "/",
+    "/running",
+    "/tasks",
+    "/catalog",
+    "/library",
+    "/library/bundles",
+    "/automations",
+    "/transformers",
+    "/alerts",
+    "/datasets",
+  ];
   const loadAll = async (paths: string[]) => {
     for (const path of paths) {
       const html = await (await page.request.get(path)).text();
@@ -133,7 +146,7 @@ test("P3: every page loads directly, with no rows, one and many", async ({ page,
   const ofWorkflow = ["", "/history", "/executions", "/ticks"].map((rest) => `/workflows/one${rest}`);
 
   await openAs(page, "admin", "/new");
-  await loadAll(lists);
+  await loadAll([...lists, ...shownFullElsewhere]);
   await addOneOfEach("one");
   await loadAll([...lists, ...ofWorkflow, "/runs/1"]);
   await Promise.all([addOneOfEach("two"), addOneOfEach("three"), server.run("one")]);

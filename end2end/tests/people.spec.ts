@@ -15,7 +15,7 @@ import {
 import { PASSWORD } from "../support/server";
 import { single } from "../support/workflows";
 
-test("signing in leads back to the page, and lasts, on a plain HTTP name", async ({
+test("A5: signing in leads back to the page, and lasts, on a plain HTTP name", async ({
   page,
   server,
   expectedRefusals,

@@ -66,6 +66,21 @@ async fn the_catalog_gathers_what_each_job_finds() {
 }
 
 #[tokio::test]
+async fn d5_a_profile_of_extreme_values_is_stored_and_displays() {
+    let (_jobgrid, admin) = with_databases(&["shop"]).await;
+    let rows = format!("(1, '{{}}', {0}), (9e999, '[1]', {0}), (-9e999, NULL, NULL)", i64::MAX);
+    sql(&admin, "shop", &format!("CREATE TABLE t (f real, j json, b bigint); INSERT INTO t VALUES {rows}")).await;
+    outputs(&admin, "profile", "shop", json!({})).await;
+
+    let stored = json!(admin.catalog_table("shop", "t").await.unwrap().profile.unwrap().columns);
+    assert_eq!(json!([stored["f"]["non_finite"], stored["j"]["mean"], stored["b"]["max"]]), json!([2, null, i64::MAX]));
+    let page = admin.call("GET /catalog/shop/t", Value::Null).await.text;
+    // Its scripts hold the profile as data.
+    let table = page.split_once("<tbody").unwrap().1.split_once("</tbody>").unwrap().0;
+    assert!(table.replace(',', "").contains(&i64::MAX.to_string()[..8]), "{table}");
+}
+
+#[tokio::test]
 async fn a_cursor_outlasts_a_crash() {
     let (mut jobgrid, admin) = with_databases(&["from", "to"]).await;
     let sync = json!({"table": "t", "to": {"connection": "to", "table": "t"}, "cursor": "id"});

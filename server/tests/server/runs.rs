@@ -107,6 +107,37 @@ async fn timeouts_stop_a_step_and_a_run() {
 }
 
 #[tokio::test]
+async fn x1_a_timeout_ends_detached_and_stubborn_descendants() {
+    let jobgrid = Jobgrid::start();
+    let sleeper = format!("sh -c 'echo $$ >> {}; exec sleep 300'", jobgrid.path("pids").display());
+    let command = format!("setsid {sleeper} & (trap '' TERM; {sleeper}) & wait");
+    let step = json!({"id": "a", "type": "script", "timeout": "2s", "with": {"command": command}});
+    let run = jobgrid.admin().run_to_end(&json!({"name": "w", "steps": [step]}).to_string()).await;
+    assert_eq!(run.steps[0].error.as_deref(), Some("the step timed out after 2s"));
+    assert_eq!(jobgrid.lines("pids").iter().map(|pid| is_alive(pid)).collect::<Vec<_>>(), [false; 2]);
+}
+
+#[tokio::test]
+async fn d2_a_timeout_ends_the_query_and_the_next_step_works() {
+    let Some(url) = jobgrid_testing::postgres().await else { return };
+    let jobgrid = Jobgrid::start();
+    let admin = jobgrid.admin();
+    admin.add_connection(&NewConnection { name: "db".into(), url, ..Default::default() }).await.unwrap();
+    let yaml = "name: w
+steps:
+- {id: slow, type: sql, connection: db, timeout: 1s, with: {query: SELECT pg_sleep(300)}}
+- id: sleepers
+  type: sql
+  connection: db
+  when: always
+  with:
+    query: SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+    let run = admin.run_to_end(yaml).await;
+    assert_eq!((run.steps[0].status, run.steps[0].error.as_deref()), (Error, Some("the step timed out after 1s")));
+    assert_eq!(run.steps[1].outputs.as_ref().unwrap()["rows"], json!([]));
+}
+
+#[tokio::test]
 async fn r3_a_cancel_during_a_retry_delay_lets_the_next_run_start() {
     let jobgrid = Jobgrid::start();
     let admin = jobgrid.admin();

@@ -1,7 +1,13 @@
 //! Ticks and SLAs on the whole engine, through restarts.
 
 use chrono::TimeDelta;
-use jobgrid_model::{Schedule, Status, Timestamp, WorkflowId, api::*, schedule::Cron};
+use jobgrid_model::{
+    RunId, Schedule, Status, Timestamp, WorkflowId,
+    api::*,
+    record::{RunOrigin, RunRecord},
+    schedule::Cron,
+};
+use jobgrid_store::Batch;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::rig::{Rig, all, at};
@@ -246,6 +252,32 @@ async fn strategies_offer_a_run_or_assign_a_task_on_the_default_schedule() {
     rig.engine.reschedule(None).await.unwrap();
     rig.move_to(at("2027-01-01T18:00:00Z")).await;
     assert_eq!(ticks(&rig, offered).await.iter().map(|tick| tick.at).collect::<Vec<_>>(), [one, rig.engine.now()]);
+}
+
+#[tokio::test]
+async fn r10_a_tick_fires_and_is_listed_in_the_middle_of_a_long_pruning() {
+    const OLD_RUNS: i64 = 4_000;
+    let mut rig = Rig::start("2027-01-01T00:00:00Z").await;
+    let workflow = rig.deploy(&format!("name: w\nschedule: {{cron: '1 0 1,9 1 *'}}\n{QUICK}")).await;
+    pass_minutes(&rig, 1).await;
+    let old = rig.until(async || rig.store.run_record(RunId(1)).await.ok().filter(|run| run.status.has_ended())).await;
+    let origin = std::sync::Arc::new(RunOrigin { tick: None, ..(*old.origin).clone() });
+    let runs = (2..=OLD_RUNS).map(|id| RunRecord { id: RunId(id), origin: origin.clone(), ..old.clone() }).collect();
+    rig.store.commit(&Batch { runs, ..Default::default() }).await.unwrap();
+    rig.restart_at(at("2027-01-09T00:00:00Z")).await;
+
+    let meanwhile = async {
+        while rig.store.run_record(RunId(1)).await.is_ok() {}
+        pass_minutes(&rig, 1).await;
+        ticks(&rig, workflow).await.pop().unwrap().run
+    };
+    let mut pruning = std::pin::pin!(rig.engine.clear_history(1, "admin"));
+    tokio::select! {
+        removed = &mut pruning => panic!("the tick waited for all of the pruning: {removed:?}"),
+        run = meanwhile => assert_eq!(run, Some(RunId(OLD_RUNS + 1))),
+    }
+    assert_eq!(pruning.await.unwrap(), OLD_RUNS as u64);
+    assert_eq!(rig.runs().await.iter().map(|run| run.started_at).collect::<Vec<_>>(), [at("2027-01-09T00:01:00Z")]);
 }
 
 #[tokio::test]
