@@ -11,9 +11,10 @@ use std::{
 use foldhash::quality::RandomState;
 use tokio_util::sync::CancellationToken;
 
+use super::key_set::KeySet;
 use crate::{
     Job,
-    measure::{Dictionary, canonical},
+    measure::canonical,
     rows::{Batch, Cell},
 };
 
@@ -37,7 +38,7 @@ pub(super) enum Ask {
 }
 
 pub(super) struct Keys {
-    known: Dictionary,
+    known: KeySet,
     budget: usize,
     /// Empty until the memory is full.
     files: Vec<BufWriter<File>>,
@@ -67,11 +68,16 @@ impl Keys {
         places: &[usize],
         mut fail: impl FnMut(usize),
     ) -> Result<(), String> {
-        let mut key = Vec::new();
+        // All are spelled first: to read a key that was just written, the processor waits for the last lookup to end.
+        let (mut keys, mut spans) = (Vec::new(), Vec::with_capacity(batch.rows()));
         for row in 0..batch.rows() {
-            key.clear();
-            let is_whole = places.iter().all(|&place| spell(batch.vectors[place].get(row), ask, &mut key));
-            if is_whole && self.fails(ask, &key).map_err(explain)? {
+            let start = keys.len();
+            if places.iter().all(|&place| spell(batch.vectors[place].get(row), ask, &mut keys)) {
+                spans.push((row, start..keys.len()));
+            }
+        }
+        for (row, span) in spans {
+            if self.fails(ask, &keys[span]).map_err(explain)? {
                 fail(row);
             }
         }

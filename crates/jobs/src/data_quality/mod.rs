@@ -1,6 +1,7 @@
 //! Data Quality Rules: checks a table against rules, all in one scan of the columns that they need.
 
 mod formats;
+mod key_set;
 mod keys;
 mod literal;
 mod plan;

@@ -1,9 +1,10 @@
 //! The columns of one table, within one budget of memory.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jobgrid_model::catalog::ColumnProfile;
+use rayon::prelude::*;
 
 use super::column::Counter;
 use crate::{
@@ -13,8 +14,6 @@ use crate::{
 
 /// A column whose figures are estimates anyway keeps no more than this.
 const BYTES_FOR_ESTIMATES: usize = 8_000_000;
-/// A column that holds this much is worth a thread.
-const BYTES_FOR_A_THREAD: usize = 1_000_000;
 
 pub(super) struct Profiler {
     counters: Vec<Counter>,
@@ -29,12 +28,12 @@ impl Profiler {
     }
 
     pub fn take(&mut self, batch: &Batch) -> Result<(), String> {
-        for (counter, vector) in self.counters.iter_mut().zip(&batch.vectors) {
+        self.counters.par_iter_mut().zip(&batch.vectors).for_each(|(counter, vector)| {
             counter.add(vector);
             if counter.is_estimated() && counter.bytes() > BYTES_FOR_ESTIMATES || counter.is_full() {
                 counter.make_room();
             }
-        }
+        });
         let mut used: usize = self.counters.iter().map(Counter::bytes).sum();
         let mut is_tight = used > self.budget;
         // Columns that are estimates already give way first, and then the largest.
@@ -49,24 +48,6 @@ impl Profiler {
     }
 
     pub fn finish(self) -> IndexMap<String, ColumnProfile> {
-        let large = self.counters.iter().filter(|counter| counter.bytes() > BYTES_FOR_A_THREAD).count();
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(large);
-        let mut by_size: Vec<_> = self.counters.into_iter().enumerate().collect();
-        by_size.sort_by_key(|(_, counter)| counter.bytes());
-        let waiting = Mutex::new(by_size);
-        let work = || -> Vec<_> {
-            let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            std::iter::from_fn(next).map(|(place, counter)| (place, counter.finish())).collect()
-        };
-        let mut finished = std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            let mut finished = work();
-            finished.extend(
-                others.into_iter().flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-            );
-            finished
-        });
-        finished.sort_by_key(|(place, _)| *place);
-        finished.into_iter().map(|(_, column)| column).collect()
+        self.counters.into_par_iter().with_max_len(1).map(Counter::finish).collect::<Vec<_>>().into_iter().collect()
     }
 }

@@ -194,6 +194,26 @@ async fn keys_that_outgrow_their_memory_are_counted_exactly_and_samples_are_mask
     assert_eq!(std::fs::read_dir(attempt.path("work")).unwrap().count(), 0);
 }
 
+#[tokio::test]
+async fn keys_that_look_like_one_number_stay_apart() {
+    let attempt = Attempt::on_new(ConnectionKind::Sqlite).await.unwrap();
+    let apart = "(7), ('7'), ('07'), (-7), (71), (0), ('00'), (''), (999999999999999999), (9223372036854775807)";
+    attempt.rows(&format!("CREATE TABLE t (a); INSERT INTO t VALUES {apart}, (7.0), ('07'), (0)")).await;
+    attempt.rows("CREATE TABLE allowed (a); INSERT INTO allowed VALUES ('7'), (0), (9223372036854775807)").await;
+    let rules = json!([{"check": "unique", "column": "a"}, {"check": "references", "column": "a", "to": "allowed.a"}]);
+    assert_eq!(each(&check(&attempt, "t", rules).await, "failing_rows"), json!([3, 7]));
+}
+
+#[tokio::test]
+async fn scattered_numbers_that_outgrow_their_memory_are_counted_exactly() {
+    let attempt = Attempt::on_new(ConnectionKind::Sqlite).await.unwrap();
+    let numbers = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 39999)";
+    attempt.rows(&format!("CREATE TABLE t AS {numbers} SELECT i % 39000 * 64 AS a, i * 64 AS b FROM n")).await;
+    let rules = json!([{"check": "unique", "column": "a"}, {"check": "references", "column": "b", "to": "t.a"}]);
+    let outcome = attempt.step(JobType::DataQuality, json!({"table": "t", "rules": rules, "memory_mb": 1})).await;
+    assert_eq!(each(&outcome, "failing_rows"), json!([1000, 1000]));
+}
+
 #[test]
 fn settings_that_do_not_fit_their_check_are_problems() {
     let cases = [
