@@ -4,6 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use jobgrid_engine::Update;
+use jobgrid_store::Store;
 use tokio::{
     sync::broadcast::{Receiver, error::RecvError},
     time::timeout,
@@ -11,9 +12,11 @@ use tokio::{
 
 const QUIET: Duration = Duration::from_secs(1);
 
-pub async fn release_when_runs_are_quiet(mut updates: Receiver<Arc<Update>>) {
+pub async fn release_when_runs_are_quiet(mut updates: Receiver<Arc<Update>>, store: Store) {
     while !matches!(updates.recv().await, Err(RecvError::Closed)) {
         while let Ok(Ok(_) | Err(RecvError::Lagged(_))) = timeout(QUIET, updates.recv()).await {}
+        // A database that fails is reported by whatever needs it.
+        store.forget_cached_pages().await.ok();
         tokio::task::spawn_blocking(release);
     }
 }

@@ -100,7 +100,7 @@ impl Server {
     /// Steps that are still running then are interrupted, and the next driver carries their runs on.
     pub async fn run(self, stop: impl Future<Output = ()>, hurry: impl Future<Output = ()>) -> Result<()> {
         let Self { listener, installation, app, grace, proxies, .. } = self;
-        tokio::spawn(memory::release_when_runs_are_quiet(installation.engine.subscribe()));
+        tokio::spawn(memory::release_when_runs_are_quiet(installation.engine.subscribe(), installation.store.clone()));
         let api = api::router(app.clone());
         let router =
             proxies.see_through(headers::protect(api.clone().merge(pages::router(api)), app.public_url.as_ref()));

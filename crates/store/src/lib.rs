@@ -132,6 +132,16 @@ impl Store {
         sql::sql!("SELECT count(*) FROM jobgrid_installation").execute(&self.reader).await.map(drop)
     }
 
+    /// Frees the pages that SQLite's idle connections have cached, up to 2 MB each.
+    pub async fn forget_cached_pages(&self) -> Result<()> {
+        for pool in [&self.reader, &self.writer].into_iter().filter(|_| self.is_sqlite) {
+            for mut connection in std::iter::from_fn(|| pool.try_acquire()).collect::<Vec<_>>() {
+                sql::sql!("PRAGMA shrink_memory").execute(&mut *connection).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Waits for queries under way, and leaves SQLite's file whole, without a write-ahead log beside it.
     pub async fn close(&self) {
         self.reader.close().await;
