@@ -83,11 +83,10 @@ impl Bookmark {
     async fn remove_leftover(&self) -> Result<(), Error> {
         let stream = self.jetstream.get_stream(&self.stream).await?;
         match stream.consumer_info(&self.name).await {
-            Ok(_) => drop(stream.delete_consumer(&self.name).await?),
-            Err(error) if error.kind() == ConsumerInfoErrorKind::NotFound => {}
-            Err(error) => return Err(error.into()),
+            Ok(_) => Ok(stream.delete_consumer(&self.name).await.map(drop)?),
+            Err(error) if error.kind() == ConsumerInfoErrorKind::NotFound => Ok(()),
+            Err(error) => Err(error.into()),
         }
-        Ok(())
     }
 
     pub async fn remove(self) {
