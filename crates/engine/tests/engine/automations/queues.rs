@@ -167,16 +167,16 @@ async fn send(jetstream: &jetstream::Context, n: u8) {
 async fn messages_wait_in_their_stream_while_jetstream_does_not_answer() {
     let settings = tempfile::NamedTempFile::new().unwrap();
     let deny = |subjects: &str| {
-        let jobgrid = format!("{{user: jobgrid, password: x, permissions: {{publish: {{deny: ['{subjects}']}}}}}}");
-        std::fs::write(&settings, format!("authorization {{users: [{jobgrid}, {{user: shop, password: x}}]}}"))
+        let jobgrid = format!("{{user: jobgrid, password: hush, permissions: {{publish: {{deny: ['{subjects}']}}}}}}");
+        std::fs::write(&settings, format!("authorization {{users: [{jobgrid}, {{user: shop, password: hush}}]}}"))
             .unwrap();
     };
     deny("nothing");
     let Some(mut nats) = Nats::with_jetstream(&["--config", settings.path().to_str().unwrap()]) else { return };
-    let shop = async_nats::ConnectOptions::with_user_and_password("shop".into(), "x".into());
+    let shop = async_nats::ConnectOptions::with_user_and_password("shop".into(), "hush".into());
     let jetstream = jetstream::new(shop.connect(&nats.url).await.unwrap());
     jetstream.create_stream(stream("orders", RetentionPolicy::Limits)).await.unwrap();
-    let (mut rig, url) = (Rig::start(NOW).await, nats.url.replace("//", "//jobgrid:x@"));
+    let (mut rig, url) = (Rig::start(NOW).await, nats.url.replace("//", "//jobgrid:hush@"));
     set_up(&rig, url.clone()).await;
     let automation = automate(&rig, when("queue", "message", "orders.*"), "inbox", json!({})).await;
     until_heard(&rig, Hearing::Stream).await;
