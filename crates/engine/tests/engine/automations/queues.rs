@@ -165,14 +165,16 @@ async fn send(jetstream: &jetstream::Context, n: u8) {
 
 #[tokio::test]
 async fn messages_wait_in_their_stream_while_jetstream_does_not_answer() {
-    let settings = tempfile::NamedTempFile::new().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let settings = folder.path().join("nats.conf");
     let deny = |subjects: &str| {
         let jobgrid = format!("{{user: jobgrid, password: hush, permissions: {{publish: {{deny: ['{subjects}']}}}}}}");
-        std::fs::write(&settings, format!("authorization {{users: [{jobgrid}, {{user: shop, password: hush}}]}}"))
-            .unwrap();
+        let users = format!("authorization {{users: [{jobgrid}, {{user: shop, password: hush}}]}}");
+        // Reading the file again turns off a JetStream that only a flag asks for.
+        std::fs::write(&settings, format!("{users}\njetstream {{store_dir: {:?}}}", folder.path())).unwrap();
     };
     deny("nothing");
-    let Some(mut nats) = Nats::with_jetstream(&["--config", settings.path().to_str().unwrap()]) else { return };
+    let Some(mut nats) = Nats::start(&["--config", settings.to_str().unwrap()]) else { return };
     let shop = async_nats::ConnectOptions::with_user_and_password("shop".into(), "hush".into());
     let jetstream = jetstream::new(shop.connect(&nats.url).await.unwrap());
     jetstream.create_stream(stream("orders", RetentionPolicy::Limits)).await.unwrap();
