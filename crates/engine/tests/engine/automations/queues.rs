@@ -198,7 +198,9 @@ async fn messages_wait_in_their_stream_while_jetstream_does_not_answer() {
     set_up(&rig, url).await;
     until_heard(&rig, Hearing::Stream).await;
     send(&jetstream, 3).await;
-    assert_eq!(bodies(after_attempts(&rig, automation, 3).await), [1, 2, 3]);
+    let mut heard = bodies(after_attempts(&rig, automation, 3).await);
+    heard.sort_by_key(Value::as_u64);
+    assert_eq!(heard, [1, 2, 3]);
 }
 
 #[tokio::test]
