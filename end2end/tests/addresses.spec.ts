@@ -108,7 +108,6 @@ test("the step picked in a review, a version or production outlasts a reload", a
 });
 
 test("no dialog or menu outlasts the page that it was opened on", async ({ page, server }) => {
-  await server.create(PAIR);
   await server.api("PUT", "/secrets/KEY", { value: "long enough" });
   await openAs(page, "admin", "/admin/users");
   const cover = page.locator("dialog, .menu");
@@ -125,18 +124,17 @@ test("no dialog or menu outlasts the page that it was opened on", async ({ page,
     await expect(button(page, "Add user")).toBeVisible();
     await expect(cover).toHaveCount(0);
   }
+});
 
-  // The designer asks about unsaved edits while the page of an earlier click is still on its way.
-  await open(page, "/workflows/w");
+test("an edit made while the next page loads is asked about", async ({ page, server }) => {
+  await server.create(PAIR);
+  await openAs(page, "author", "/workflows/w");
   const asked = new Promise<Route>((hold) => void page.route("/api/overview", hold, { times: 1 }));
   await link(page, "Home").click();
   const overview = await asked;
   await jobType(page, "SQL").click();
-  await link(page, "Workflows").first().click();
-  await expect(cover).toContainText("Save your changes?");
   await overview.continue();
+  await answer(page, "Save");
   await expect(page).toHaveURL("/");
-  await page.goBack();
-  await expect(card(page, "sql")).toBeVisible();
-  await expect(cover).toHaveCount(0);
+  expect((await server.draft("w")).steps.map((step) => step.id)).toEqual(["a", "b", "sql"]);
 });

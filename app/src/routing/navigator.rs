@@ -176,6 +176,7 @@ impl Navigator {
         let turn = self.departures.get_value() + 1;
         self.departures.set_value(turn);
         self.loading.set(true);
+        let discards_edits = self.has_unsaved();
         wasm_bindgen_futures::spawn_local(async move {
             let visit = self.fetch(departure.address.clone()).await;
             if self.departures.get_value() != turn {
@@ -183,6 +184,11 @@ impl Navigator {
             }
             self.loading.set(false);
             let Some(visit) = visit else { return self.turn_back(&departure) };
+            // The page could still be edited while the next one loaded.
+            if self.has_unsaved() && !discards_edits {
+                let is_asking = self.held.read_untracked().is_some();
+                return if is_asking { self.turn_back(&departure) } else { self.held.set(Some(departure)) };
+            }
             write_history(&visit.address, departure.through_history || visit.address == self.address());
             document().set_title(&visit.title());
             self.session.update(visit.me);
