@@ -106,9 +106,11 @@ async fn after_a_restore_no_run_shows_the_log_of_a_forgotten_one_with_its_id() {
     let restore = ["restore", "b", "--data", "elsewhere", "--database-url", &restored];
     succeeded(&run(binary(server.folder.path()).args(restore), ""));
     server.reach_database_at(&restored);
+    let mut first_up = server.second_server();
+    first_up.serve(&[]);
+    assert_eq!(first_up.admin().run_to_end(&running("silent", "'true'")).await.id, forgotten);
     server.serve(&[]);
     let admin = server.admin();
-    assert_eq!(admin.run_to_end(&running("silent", "'true'")).await.id, forgotten);
     for (id, text) in [(before, "kept\n"), (forgotten, "")] {
         assert_eq!(admin.log(id, "work", &LogQuery::default()).await.unwrap().text, text);
     }
