@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::rows::Cell;
+use crate::rows::{Cell, Digits};
 
 /// Of ten, as far as they fit.
 static POWERS: [i64; 19] = {
@@ -111,21 +111,5 @@ fn order_numbers(left: Cell<'_>, right: Cell<'_>) -> Option<Ordering> {
     if matches!(left, Cell::Float(_)) || matches!(right, Cell::Float(_)) {
         return left.to_f64()?.partial_cmp(&right.to_f64()?);
     }
-    let ((left_sign, left), (right_sign, right)) = (spelled(left)?, spelled(right)?);
-    Some(left_sign.cmp(&right_sign).then(if left_sign < 0 { right.cmp(&left) } else { left.cmp(&right) }))
-}
-
-/// A number's sign, and its size: the power of ten, and the digits from the first that is not zero.
-fn spelled(number: Cell<'_>) -> Option<(i8, (i64, String))> {
-    let text = number.to_string();
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let unsigned = mantissa.trim_start_matches('-');
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let all = [whole, fraction].concat();
-    let digits = all.trim_start_matches('0');
-    if digits.is_empty() {
-        return Some(Default::default());
-    }
-    let power = i64::from(exponent.parse::<i32>().ok()?) + digits.len() as i64 - fraction.len() as i64;
-    Some((if text.starts_with('-') { -1 } else { 1 }, (power, digits.trim_end_matches('0').to_owned())))
+    Some(Digits::of(left)?.cmp(&Digits::of(right)?))
 }
