@@ -111,3 +111,9 @@ async fn a_mysql_procedure_gives_its_last_result() {
     let query = "CREATE PROCEDURE p() BEGIN SELECT 1 AS a UNION SELECT 2; SELECT 3 AS b; END; CALL p()";
     assert_eq!(succeeded(attempt.sql(query).await), json!({"rows": [{"b": 3}], "row_count": 1, "rows_affected": 0}));
 }
+
+#[tokio::test]
+async fn sqlite_has_its_math_functions() {
+    let attempt = Attempt::on_new(Sqlite).await.unwrap();
+    assert_eq!(attempt.column("SELECT CAST(sqrt(power(3, 2) + 16) AS INTEGER)").await, json!([5]));
+}
