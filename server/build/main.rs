@@ -28,6 +28,11 @@ fn main() -> Result<()> {
         assets: String::new(),
     };
 
+    if build.release && loader_reads_packed_relocations() {
+        // Unpacked, they are 4 MB that each start reads and each process keeps mapped.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+
     let public = build.watch("public");
     build.embed(&public.join("favicon.svg"), "image/svg+xml")?;
     let mut styles = joined_styles(&build.watch("style"))?;
@@ -147,6 +152,16 @@ impl Build {
         }
         Ok((script, wasm))
     }
+}
+
+/// glibc does since 2.36.
+fn loader_reads_packed_relocations() -> bool {
+    let version = || -> Option<Vec<u32>> {
+        let printed = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
+        let number = str::from_utf8(&printed).ok()?.trim().strip_prefix("glibc ")?;
+        number.split('.').map(|part| part.parse().ok()).collect()
+    };
+    env::var("HOST") == env::var("TARGET") && version() >= Some(vec![2, 36])
 }
 
 /// Smallest first.
