@@ -59,11 +59,16 @@ pub(super) async fn dispatch(engine: &Engine) {
 }
 
 async fn empty_lane(engine: Engine, lane: i64, places: Arc<Places>) {
-    let store = &engine.shared.store;
+    let (store, mut awaited) = (&engine.shared.store, None);
     while let Some(due) = until_it_answers(|| async { Ok(store.next_due_delivery(lane, engine.now()).await?) }).await {
         let target =
             if let Errand::Automation(automation) = &due.errand { automation.target } else { AutomationTarget::Email };
-        let _place = places[&target].acquire().await;
+        let in_hand = awaited.take().filter(|(kind, _)| *kind == target).and_then(|(_, place)| place);
+        let Some(_place) = in_hand.or_else(|| places[&target].try_acquire().ok()) else {
+            // It is read again, since its automation may be paused, changed or deleted during the wait.
+            awaited = Some((target, places[&target].acquire().await.ok()));
+            continue;
+        };
         let settlement = attempt::make(&engine, &due).await;
         until_it_answers(|| async { Ok(store.settle_delivery(&due, &settlement).await?) }).await;
     }

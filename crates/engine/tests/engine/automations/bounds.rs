@@ -40,7 +40,7 @@ async fn documents_are_taken_at_their_limits_and_refused_past_them() {
 }
 
 #[tokio::test]
-async fn deliveries_past_a_targets_places_wait_and_hold_up_no_other_target() {
+async fn deliveries_past_a_targets_places_wait_heed_a_pause_and_hold_up_no_other_target() {
     for (target, places) in [("email", 8), ("queue", 32), ("webhook", 128)] {
         let (rig, silent) = (Rig::start(NOW).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
         let url = |scheme: &str| format!("{scheme}://{}", silent.local_addr().unwrap());
@@ -55,6 +55,7 @@ async fn deliveries_past_a_targets_places_wait_and_hold_up_no_other_target() {
         for _ in 0..=places {
             automations.push(automate(&rig, when("dataset", "late", "a"), target, properties.clone()).await);
         }
+        let paused = automate(&rig, when("dataset", "late", "b"), target, properties).await;
         let witness = automate(&rig, when("dataset", "late", "b"), "inbox", json!({})).await;
         raise(&rig, "late", "a", json!({})).await;
 
@@ -65,7 +66,9 @@ async fn deliveries_past_a_targets_places_wait_and_hold_up_no_other_target() {
         raise(&rig, "late", "b", json!({})).await;
         after_attempts(&rig, witness, 1).await;
         assert!(silent.accept().now_or_never().is_none(), "{target}");
+        rig.engine.enable_automation(paused, false, "admin").await.unwrap();
         drop((silent, connections));
+        assert_eq!(after_attempts(&rig, paused, 1).await[0].outcome, AutomationOutcome::Skipped, "{target}");
         for automation in automations {
             assert_eq!(after_attempts(&rig, automation, 1).await[0].outcome, AutomationOutcome::Retrying, "{target}");
         }
