@@ -4,11 +4,11 @@ use std::{collections::HashMap, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Message, Subscriber, connection::State};
 use chrono::TimeDelta;
-use futures::{FutureExt, StreamExt, future::join_all};
+use futures::{StreamExt, future::join_all};
 use jobgrid_model::{Values, api::Hearing, chain::CHAIN_HEADER, limits};
 use jobgrid_store::{QueueMessage, QueueSubject};
 use serde_json::Value;
-use tokio_util::sync::DropGuard;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     DELIVERY_HEADER,
@@ -42,15 +42,16 @@ struct Listening {
 
 impl Listening {
     async fn start(engine: &Engine, client: &Client, subject: &str, bookmark: Option<Bookmark>) -> Sent<Self> {
-        let task = match bookmark.clone() {
-            Some(bookmark) => bookmark.follow(engine.clone()).boxed(),
+        let stop = engine.shared.stopping.child_token();
+        match bookmark.clone() {
+            Some(bookmark) => {
+                tokio::spawn(stop.clone().run_until_cancelled_owned(bookmark.follow(engine.clone())));
+            }
             None => {
                 let messages = client.subscribe(subject.to_owned()).await.map_err(queue::no_answer)?;
-                record(engine.clone(), subject.to_owned(), messages).boxed()
+                engine.keep_running(record(engine.clone(), subject.to_owned(), messages, stop.clone()));
             }
-        };
-        let stop = engine.shared.stopping.child_token();
-        tokio::spawn(stop.clone().run_until_cancelled_owned(task));
+        }
         Ok(Self { bookmark, task: stop.drop_guard() })
     }
 
@@ -180,18 +181,31 @@ async fn catch_up(client: &Client) -> Sent<()> {
     Ok(())
 }
 
-async fn record(engine: Engine, listened_to: String, messages: Subscriber) {
+/// After `stop` it still stores what has arrived, since a bookmark that takes over begins after that.
+async fn record(engine: Engine, listened_to: String, messages: Subscriber, stop: CancellationToken) {
     // A subscription to `>` also hears echoes, the replies that are meant for others, and the workers. What a stream
     // sends to a consumer's inbox comes under its first subject.
     let hears_inboxes = listened_to.starts_with(['>', '*']);
-    let messages = messages.filter(|message| {
+    let is_news = |message: &Message| {
         let is_a_copy = hears_inboxes && message.reply.as_ref().is_some_and(|reply| reply.starts_with("$JS.ACK."));
-        std::future::ready(!is_a_copy && !is_internal_subject(&message.subject))
-    });
-    let mut batches = messages.ready_chunks(MESSAGES_AT_ONCE);
-    while let Some(batch) = batches.next().await {
-        let batch: Vec<_> = batch.iter().map(|message| read(&engine, message, &listened_to)).collect();
-        store(&engine, &batch).await;
+        !is_a_copy && !is_internal_subject(&message.subject)
+    };
+    let (mut batches, mut is_subscribed) = (messages.ready_chunks(MESSAGES_AT_ONCE), true);
+    loop {
+        tokio::select! {
+            biased;
+            () = stop.cancelled(), if is_subscribed => {
+                is_subscribed = false;
+                batches.get_mut().unsubscribe().await.ok();
+            }
+            batch = batches.next() => {
+                let Some(batch) = batch else { return };
+                let news: Vec<_> = batch.iter().filter(|it| is_news(it)).map(|it| read(&engine, it, &listened_to)).collect();
+                if !news.is_empty() {
+                    store(&engine, &news).await;
+                }
+            }
+        }
     }
 }
 

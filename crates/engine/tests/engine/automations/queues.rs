@@ -225,3 +225,24 @@ async fn a_pause_counts_though_nats_was_down() {
     send(&jetstream, 2).await;
     assert_eq!(bodies(after_attempts(&rig, automation, 1).await), [2]);
 }
+
+#[tokio::test]
+async fn messages_that_have_arrived_are_still_heard_when_a_stream_takes_over() {
+    let Some(nats) = Nats::with_jetstream(&[]) else { return };
+    let rig = Rig::start(NOW).await;
+    set_up(&rig, nats.url.clone()).await;
+    let mut condition = when("queue", "message", "orders.*");
+    condition["@propertyName"] = "last".into();
+    let automation = automate(&rig, condition, "inbox", json!({})).await;
+    until_heard(&rig, Hearing::Live).await;
+
+    // Storing these takes much longer than changing over.
+    let client = async_nats::connect(&nats.url).await.unwrap();
+    for body in std::iter::repeat_n("{}", 5_000).chain([r#"{"last": true}"#]) {
+        client.publish("orders.eu", body.into()).await.unwrap();
+    }
+    jetstream::new(client).create_stream(stream("orders", RetentionPolicy::Limits)).await.unwrap();
+    set_up(&rig, nats.url.clone()).await;
+    until_heard(&rig, Hearing::Stream).await;
+    assert_eq!(after_attempts(&rig, automation, 1).await.len(), 1);
+}
