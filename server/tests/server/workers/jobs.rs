@@ -24,6 +24,22 @@ async fn x5_a_log_streams_live_with_every_secret_hidden_though_the_worker_gets_o
 }
 
 #[tokio::test]
+async fn a_log_that_the_server_cannot_write_for_a_while_has_no_gap() {
+    let Some(nats) = Nats::with_jetstream(&[]) else { return };
+    let (mut jobgrid, admin) = server_on(&nats);
+    let _worker = Worker::start(&nats.url, &[]);
+    let obstacle = jobgrid.path("jobgrid-data/logs");
+    std::fs::write(&obstacle, "").unwrap();
+    let command = format!("echo one; {}; echo two", jobgrid.gate("gate").trim_matches('\''));
+    let run = start(&admin, "w", [script("a", &command)]).await;
+    jobgrid.process().wait_for("can't be written");
+    std::fs::remove_file(obstacle).unwrap();
+    jobgrid.open("gate");
+    assert_eq!(admin.ended(run).await.status, Status::Success);
+    assert_eq!(log(&admin, run, "a").await, "one\ntwo\n");
+}
+
+#[tokio::test]
 async fn values_logs_and_bundles_may_be_larger_than_a_nats_message() {
     let Some(nats) = Nats::with_jetstream(&[]) else { return };
     let (_jobgrid, admin) = server_on(&nats);

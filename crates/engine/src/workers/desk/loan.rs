@@ -47,6 +47,8 @@ pub(crate) struct Loan {
     called: Option<Option<Called>>,
     log: PathBuf,
     log_length: u64,
+    /// The end of that length, which a full disk has refused so far.
+    unwritten: Vec<u8>,
     is_adopted: bool,
 }
 
@@ -68,6 +70,7 @@ impl Loan {
             job: shared.job(machine, step, &vault, stop.clone()),
             called: None,
             log_length: 0,
+            unwritten: Vec::new(),
             is_adopted,
             log,
             vault,
@@ -193,20 +196,28 @@ impl Loan {
             // Secrets overlap without end, and waiting for more would bring the log to a standstill.
             blotted = self.vault.mask.blot(&log, true);
         }
-        if let Some(new) = blotted.get(known..).filter(|new| !new.is_empty()) {
-            // A log that can't be written doesn't fail the work that it describes.
-            if let Err(error) = self.append(new) {
-                tracing::error!("the log {} can't be written: {error}", self.log.display());
-            }
-            self.log_length += new.len() as u64;
+        let (new, was_behind) = (blotted.get(known..).unwrap_or_default(), !self.unwritten.is_empty());
+        self.unwritten.extend(new);
+        self.log_length += new.len() as u64;
+        // A log that can't be written doesn't fail the work that it describes, and each report tries again.
+        if let Err(error) = self.write_log()
+            && !was_behind
+        {
+            tracing::error!("the log {} can't be written: {error}", self.log.display());
         }
         outcome
     }
 
-    fn append(&self, bytes: &[u8]) -> io::Result<()> {
+    fn write_log(&mut self) -> io::Result<()> {
+        if self.unwritten.is_empty() {
+            return Ok(());
+        }
+        let start = self.log_length - self.unwritten.len() as u64;
         self.log.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let file = File::options().write(true).create(true).truncate(self.log_length == 0).open(&self.log)?;
-        file.write_all_at(bytes, self.log_length)
+        let file = File::options().write(true).create(true).truncate(start == 0).open(&self.log)?;
+        file.write_all_at(&self.unwritten, start)?;
+        self.unwritten = Vec::new();
+        Ok(())
     }
 
     async fn read(&mut self, shared: &Shared, outcome: Value) -> Outcome {
