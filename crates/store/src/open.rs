@@ -26,6 +26,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("backfill keys", include_str!("../../../migrations/0010_backfill_keys.sql")),
     ("loops", include_str!("../../../migrations/0011_loops.sql")),
     ("queue subjects", include_str!("../../../migrations/0012_queue_subjects.sql")),
+    ("reached recipients", include_str!("../../../migrations/0013_reached_recipients.sql")),
 ];
 
 /// `FULL` syncs each commit to the disk, so that it survives a power cut.

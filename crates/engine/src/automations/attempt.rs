@@ -72,7 +72,7 @@ pub(super) async fn in_time<T>(work: impl Future<Output = Sent<T>>) -> Sent<T> {
     tokio::time::timeout(TIMEOUT, work).await.map_err(late)?
 }
 
-pub(super) fn is_last(due: &DueDelivery) -> bool {
+fn is_last(due: &DueDelivery) -> bool {
     due.tries + 1 >= ATTEMPTS || due.delivery.test
 }
 

@@ -26,6 +26,8 @@ pub struct DueDelivery {
     /// The attempts since it was last queued.
     pub tries: u32,
     pub transformer: Option<String>,
+    /// The addresses that earlier attempts got its email to.
+    pub reached: Vec<String>,
 }
 
 /// Whom a delivery is for, as things stand now.
@@ -81,7 +83,13 @@ impl Store {
             chain: super::chain(&row)?,
             tries: row.get("tries")?,
             transformer: row.optional("transformer")?,
+            reached: row.json("reached")?,
         }))
+    }
+
+    pub async fn note_reached(&self, delivery: i64, addresses: &[String]) -> Result<()> {
+        let update = sql!("UPDATE automation_deliveries SET reached = ? WHERE id = ?", json(&addresses), delivery);
+        update.execute(&self.writer).await.map(drop)
     }
 
     /// Storing it again changes nothing.

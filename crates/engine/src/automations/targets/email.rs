@@ -16,7 +16,7 @@ use url::Host;
 use crate::{
     Engine,
     automations::{
-        attempt::{self, Miss, Receipt, Sent},
+        attempt::{Miss, Receipt, Sent},
         channels::{Endpoint, Kind},
         letter::{self, Letter},
     },
@@ -30,26 +30,25 @@ const COPIES_AT_ONCE: usize = 4;
 const RECIPIENTS_AT_ONCE: usize = 50;
 
 #[derive(Default)]
-struct Email {
-    key: Option<String>,
+struct Email<'a> {
+    /// None for a test of the mail server.
+    due: Option<&'a DueDelivery>,
     to: Vec<String>,
     subject: String,
     text: String,
     attachment: Option<SinglePart>,
-    is_last_attempt: bool,
 }
 
-impl Email {
-    fn about(engine: &Engine, due: &DueDelivery, to: Vec<String>, text: String) -> Self {
+impl<'a> Email<'a> {
+    fn about(engine: &Engine, due: &'a DueDelivery, to: Vec<String>, text: String) -> Self {
         let link = letter::link(engine, &due.delivery.event).map(|link| format!("\n\n{link}")).unwrap_or_default();
-        let (key, subject) = (Some(due.delivery.key.clone()), due.delivery.headline.clone());
-        Self { key, to, subject, text: text + &link, attachment: None, is_last_attempt: attempt::is_last(due) }
+        Self { due: Some(due), to, subject: due.delivery.headline.clone(), text: text + &link, attachment: None }
     }
 
     async fn send(self, engine: &Engine) -> Sent {
         let (server, from) = engine.mail_server().await?;
         let from = mailbox(from.as_deref().unwrap_or(DEFAULT_SENDER)).map_err(Miss::ForGood)?;
-        let id = self.key.map(|key| format!("<{key}@{}>", from.email.domain()));
+        let id = self.due.map(|due| format!("<{}@{}>", due.delivery.key, from.email.domain()));
         let subject = self.subject.replace(char::is_control, " ");
         let mut builder = Message::builder().from(from).subject(subject).message_id(id);
         let mut tally = Tally::default();
@@ -71,17 +70,18 @@ impl Email {
         fold_recipients(&mut message);
         let transport = transport(server.ok_or_else(|| Kind::Smtp.unset())?)?;
         let (envelope, bytes) = (message.envelope(), message.formatted());
-        for group in envelope.to().chunks(RECIPIENTS_AT_ONCE) {
-            // Then this attempt is the last, since another would repeat it for the earlier groups.
-            let has_gone_out = !tally.sent.is_empty();
+        tally.sent = self.due.map(|due| due.reached.clone()).unwrap_or_default();
+        let waiting: Vec<_> =
+            envelope.to().iter().filter(|to| !tally.sent.contains(&to.to_string())).cloned().collect();
+        // With one recipient, the delivery's own outcome says it all.
+        let delivery = self.due.filter(|_| self.to.len() > 1).map(|due| due.delivery.id);
+        for group in waiting.chunks(RECIPIENTS_AT_ONCE) {
             match send_copy(&transport, envelope, group, &bytes).await {
                 None => tally.sent.extend(group.iter().map(Address::to_string)),
-                Some(error) if !may_be_about_a_recipient(&error, self.is_last_attempt || has_gone_out) => {
-                    if !has_gone_out {
-                        return Err(refusal(error));
-                    }
-                    let names: Vec<String> = group.iter().map(Address::to_string).collect();
-                    tally.failures.push(format!("it was not sent to {}: {error}", names.join(", ")));
+                Some(error) if !may_be_about_a_recipient(&error, group) => {
+                    tally.may_pass = !error.is_permanent();
+                    tally.failures.push(refusal(&error));
+                    break;
                 }
                 Some(error) if group.len() == 1 => tally.note(&group[0], Some(error)),
                 // One refusal stops it for all and doesn't say whose it is, so each gets a copy of their own.
@@ -91,10 +91,11 @@ impl Email {
                         for (error, to) in copies.await.into_iter().zip(some) {
                             tally.note(to, error);
                         }
+                        tally.remember(engine, delivery).await?;
                     }
                 }
             }
-            tally.may_pass &= !has_gone_out;
+            tally.remember(engine, delivery).await?;
         }
         tally.result()
     }
@@ -118,6 +119,12 @@ impl Tally {
                 self.failures.push(format!("the mail server can't take it for {to} now: {error}"));
             }
         }
+    }
+
+    /// At once, so that an attempt that runs out of time doesn't repeat it for them either.
+    async fn remember(&self, engine: &Engine, delivery: Option<i64>) -> Sent<()> {
+        let Some(delivery) = delivery else { return Ok(()) };
+        Ok(engine.shared.store.note_reached(delivery, &self.sent).await?)
     }
 
     fn result(self) -> Sent {
@@ -156,11 +163,13 @@ async fn send_copy(
     transport.send_raw(&envelope, bytes).await.err()
 }
 
-/// The codes 53x are about signing in, and trying that again and again would lock the account. What may pass, such as
-/// a full mailbox, holds up all recipients until the last attempt, since a retry would repeat it for those who have it.
-fn may_be_about_a_recipient(error: &smtp::Error, is_last_attempt: bool) -> bool {
-    let is_final = error.is_permanent() || (is_last_attempt && (error.is_transient() || error.is_client()));
-    is_final && !error.status().is_some_and(|code| code.to_string().starts_with("53"))
+/// The codes 53x and 454 are about signing in, and trying that again and again would lock the account. With 421 the
+/// server closes. The library itself refuses an address that is not ASCII, unless the server can take it.
+fn may_be_about_a_recipient(error: &smtp::Error, group: &[Address]) -> bool {
+    match error.status() {
+        Some(code) => !["53", "454", "421"].iter().any(|start| code.to_string().starts_with(start)),
+        None => error.is_client() && group.iter().any(|to| !to.to_string().is_ascii()),
+    }
 }
 
 pub(in crate::automations) async fn send(engine: &Engine, letter: &Letter<'_>) -> Sent {
@@ -187,7 +196,7 @@ pub(in crate::automations) async fn test(engine: &Engine, to: &str) -> Sent {
         return Email { to: vec![to.to_owned()], subject, text, ..Email::default() }.send(engine).await;
     }
     let server = engine.mail_server().await?.0.ok_or_else(|| Kind::Smtp.unset())?;
-    match transport(server)?.test_connection().await.map_err(refusal)? {
+    match transport(server)?.test_connection().await.map_err(|error| Miss::ForNow(refusal(&error)))? {
         true => Ok(Receipt::from("the mail server answers".to_owned())),
         false => Err(Miss::ForNow("the mail server hung up".to_owned())),
     }
@@ -216,9 +225,9 @@ pub(in crate::automations) fn transport(
     })
 }
 
-fn refusal(error: smtp::Error) -> Miss {
+fn refusal(error: &smtp::Error) -> String {
     match error.is_permanent() {
-        true => Miss::ForGood(format!("the mail server refused: {error}")),
-        false => Miss::ForNow(format!("the mail server can't take it now: {error}")),
+        true => format!("the mail server refused: {error}"),
+        false => format!("the mail server can't take it now: {error}"),
     }
 }

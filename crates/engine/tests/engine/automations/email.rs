@@ -17,8 +17,7 @@ async fn emails(smtp: &Smtp, count: usize) -> Vec<Email> {
 async fn an_email_waits_for_its_server_and_carries_the_data() {
     let Some(smtp) = Smtp::start_with(&["jobs", "p@ss:word"]) else { return };
     let rig = Rig::start(NOW).await;
-    let properties =
-        json!({"to": "busy@example.com, ops@example.com", "subject": "{{ event.note }}", "attachment": true});
+    let properties = json!({"to": "a@example.com, ops@example.com", "subject": "{{ event.note }}", "attachment": true});
     let automation = automate(&rig, when("dataset", "late", "rates"), "email", properties).await;
     raise(&rig, "late", "rates", json!({"note": "Spät\r\nBcc: thief@example.com"})).await;
     let waiting = after_attempts(&rig, automation, 1).await.remove(0);
@@ -26,11 +25,10 @@ async fn an_email_waits_for_its_server_and_carries_the_data() {
 
     set_up(&rig, &smtp.url.replace("//", "//jobs:p%40ss%3Aword@")).await;
     rig.move_to(waiting.retry_at.unwrap()).await;
-    rig.move_to(after_attempts(&rig, automation, 2).await[0].retry_at.unwrap()).await;
-    assert_eq!(after_attempts(&rig, automation, 3).await[0].outcome, AutomationOutcome::Delivered);
+    assert_eq!(after_attempts(&rig, automation, 2).await[0].outcome, AutomationOutcome::Delivered);
 
     let [email] = &emails(&smtp, 1).await[..] else { panic!("one email") };
-    assert_eq!((&*email.from, email.to.join(" ")), ("jobs@example.com", "busy@example.com ops@example.com".to_owned()));
+    assert_eq!((&*email.from, email.to.join(" ")), ("jobs@example.com", "a@example.com ops@example.com".to_owned()));
     assert_eq!(email.subject.split_whitespace().collect::<Vec<_>>(), ["Spät", "Bcc:", "thief@example.com"]);
     assert_eq!(email.message_id, format!("<{}@example.com>", waiting.key));
     assert!(email.text.starts_with("Dataset 'rates' is late.") && email.text.contains("jobgrid.test/datasets/rates"));
@@ -105,6 +103,7 @@ async fn a_mailbox_that_stays_full_does_not_keep_the_email_from_the_others() {
     let properties = json!({"to": "full@example.com, ops@example.com"});
     let automation = automate(&rig, when("dataset", "late", "rates"), "email", properties).await;
     raise(&rig, "late", "rates", json!({})).await;
+    assert!(after_attempts(&rig, automation, 1).await[0].attempts[0].result.ends_with("sent to ops@example.com"));
     for attempts in 1..12 {
         rig.move_to(after_attempts(&rig, automation, attempts).await[0].retry_at.unwrap()).await;
     }
@@ -115,14 +114,15 @@ async fn a_mailbox_that_stays_full_does_not_keep_the_email_from_the_others() {
 }
 
 #[tokio::test]
-async fn a_full_mailbox_late_in_a_long_list_repeats_the_email_for_nobody() {
+async fn a_retry_goes_only_to_those_who_lack_the_email_also_after_a_restart() {
     let Some(smtp) = Smtp::start() else { return };
-    let rig = Rig::start(NOW).await;
+    let mut rig = Rig::start(NOW).await;
     set_up(&rig, &smtp.url).await;
-    let to: Vec<_> = (0..51).map(|n| format!("user{n}@example.com")).collect();
-    let properties = json!({"to": format!("{}, full@example.com", to.join(", "))});
-    let automation = automate(&rig, when("dataset", "late", "rates"), "email", properties).await;
+    let mut to: Vec<_> = (0..50).map(|n| format!("user{n}@example.com")).collect();
+    to.push("busy@example.com".to_owned());
+    let automation = automate(&rig, when("dataset", "late", "rates"), "email", json!({"to": to.join(", ")})).await;
     raise(&rig, "late", "rates", json!({})).await;
-    assert_eq!(after_attempts(&rig, automation, 1).await[0].outcome, AutomationOutcome::Failed);
+    rig.restart_at(after_attempts(&rig, automation, 1).await[0].retry_at.unwrap()).await;
+    assert_eq!(after_attempts(&rig, automation, 2).await[0].outcome, AutomationOutcome::Delivered);
     assert_eq!(emails(&smtp, 2).await.into_iter().flat_map(|email| email.to).collect::<Vec<_>>(), to);
 }

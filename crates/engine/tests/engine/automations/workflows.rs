@@ -100,6 +100,7 @@ async fn a_delivery_that_is_made_again_after_a_crash_starts_no_second_run() {
         chain: Default::default(),
         tries: 0,
         transformer: None,
+        reached: Vec::new(),
     };
     let (attempt, retry_at) = (due.delivery.attempts[0].clone(), Some(rig.engine.now()));
     let unsettled =
