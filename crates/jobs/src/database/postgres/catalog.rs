@@ -16,7 +16,14 @@ pub(super) const DENIED_SCHEMAS: &str = "SELECT nspname FROM pg_namespace WHERE 
 pub(super) fn columns(of: &[Relation]) -> String {
     format!(
         "SELECT a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod), d.description,
-                CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod) END,
+                CASE WHEN t.typtype = 'd' THEN (
+                    WITH RECURSIVE bases (id, modifier, depth) AS (
+                        SELECT t.typbasetype, t.typtypmod, 1
+                        UNION ALL
+                        SELECT typbasetype, typtypmod, depth + 1 FROM bases JOIN pg_type ON oid = id AND typtype = 'd'
+                    )
+                    SELECT format_type(id, modifier) FROM bases ORDER BY depth DESC LIMIT 1
+                ) END,
                 (NOT a.attnotnull)::int, (a.attgenerated <> '')::int
          FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
          LEFT JOIN pg_description d
@@ -54,11 +61,11 @@ pub(super) fn notes(of: &[Relation]) -> String {
 
 /// For each part of each domain, range and composite type that a table's columns hold at any depth, in order: the type,
 /// its `typtype`, and the part's type. Servers before version 14 have no `rngmultitypid`.
-pub(in crate::database) fn compound_types(table: &Relation) -> String {
+pub(in crate::database) fn compound_types(table_literal: &str) -> String {
     format!(
         "SET LOCAL jit = off;
          WITH RECURSIVE parts (whole, form, part, modifier, at) AS (
-             SELECT 0::oid, 'b'::\"char\", reltype, -1, 0 FROM pg_class WHERE oid = '{}'::oid
+             SELECT 0::oid, 'b'::\"char\", reltype, -1, 0 FROM pg_class WHERE oid = {table_literal}::regclass
              UNION
              SELECT t.oid, t.typtype, own.* FROM parts JOIN pg_type t ON t.oid = parts.part, LATERAL (
                  SELECT t.typbasetype, t.typtypmod, 0 WHERE t.typtype = 'd'
@@ -72,8 +79,7 @@ pub(in crate::database) fn compound_types(table: &Relation) -> String {
                  WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
              ) own
          )
-         SELECT format_type(whole, -1), form, format_type(part, modifier) FROM parts WHERE form <> 'b' ORDER BY at",
-        table.id
+         SELECT format_type(whole, -1), form, format_type(part, modifier) FROM parts WHERE form <> 'b' ORDER BY at"
     )
 }
 

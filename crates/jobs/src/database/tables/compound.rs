@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::{
-    DatabaseTables, Relation,
+    DatabaseTables,
     catalog::fields,
     fit::{Fit, Misfit},
+    statements::Destination,
 };
 use crate::database::postgres;
 
@@ -17,8 +18,6 @@ pub(super) type Compounds = HashMap<String, (String, Vec<String>)>;
 
 /// What the parts of a value must fit.
 pub(super) enum Parts {
-    /// A domain's.
-    Whole(Fit),
     /// An array's.
     Items(Fit),
     /// A range's or a multirange's.
@@ -29,13 +28,19 @@ pub(super) enum Parts {
 
 impl DatabaseTables {
     /// Those in a table's columns, at any depth.
-    pub(super) async fn compounds(&mut self, table: &Relation) -> Result<Compounds, String> {
+    pub(super) async fn compounds(&mut self, destination: &Destination) -> Result<Compounds, String> {
+        let query = postgres::compound_types(&destination.dialect.quote_text(&destination.table())?);
         let mut compounds = Compounds::new();
-        for [name, form, part] in fields(self.backend.records(postgres::compound_types(table)).await?) {
+        for [name, form, part] in fields(self.backend.records(query).await?) {
             compounds.entry(name).or_insert((form, Vec::new())).1.push(part);
         }
         Ok(compounds)
     }
+}
+
+/// The type beneath a domain.
+pub(super) fn base_type<'a>(type_name: &str, compounds: &'a Compounds) -> Option<&'a String> {
+    compounds.get(type_name).filter(|(form, _)| form == "d")?.1.first()
 }
 
 impl Parts {
@@ -47,7 +52,6 @@ impl Parts {
         let mut parts = parts.iter().map(|part| fit(part));
         Some(match form.as_str() {
             "c" => Self::Fields(parts.collect()),
-            "d" => Self::Whole(parts.next()?),
             _ => Self::Bounds(parts.next()?),
         })
     }
@@ -55,7 +59,6 @@ impl Parts {
     /// Text that can't be taken apart is left for the server to refuse.
     pub fn check(&self, text: &str) -> Result<(), Misfit> {
         match self {
-            Self::Whole(fit) => fit.check_part(text),
             Self::Items(fit) => postgres::array_items(text).map_or(Ok(()), |items| check_items(fit, &items)),
             Self::Bounds(fit) => check_each(std::iter::repeat(fit), &postgres::bracketed_parts(text, ")]")),
             Self::Fields(fits) => check_each(fits.iter(), &postgres::bracketed_parts(text, ")")),

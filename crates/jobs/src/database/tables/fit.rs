@@ -4,7 +4,7 @@
 use jobgrid_model::api::ConnectionKind::{self, Mysql, Postgres, Sqlite};
 
 use super::{
-    compound::{Compounds, Parts},
+    compound::{Compounds, Parts, base_type},
     kinds::{TypeName, kind_of},
 };
 use crate::{
@@ -40,6 +40,9 @@ impl Fit {
             let part = Column { kind: kind_of(database, name), type_name: name.to_owned(), ..column.clone() };
             Self::new(database, &part, compounds)
         };
+        if let Some(base) = base_type(&column.type_name, compounds) {
+            return of_part(base);
+        }
         let parts = if database == Postgres { Parts::of(&column.type_name, compounds, of_part) } else { None };
         let type_name = TypeName::new(&column.type_name);
         Self { database, column: column.clone(), type_name, parts: parts.map(Box::new) }

@@ -62,17 +62,17 @@ impl DatabaseTables {
         if database == Mysql && destination.columns.iter().any(|column| column.kind == Kind::Instant) {
             self.run("SET time_zone = '+00:00'").await?;
         }
-        let may_be_compound = destination.columns.iter().any(|column| column.kind == Kind::Other);
-        let compounds = match database {
-            Postgres if may_be_compound && !is_new => self.compounds(&destination.relation).await?,
-            _ => Compounds::new(),
-        };
         // SQLite has one lock for the whole file, which the source may be reading until its last row.
         let is_staged = is_upsert || database == Sqlite || (database == Mysql && is_new);
         let (before, after) = if is_new { destination.create() } else { change(&destination, target.mode, is_staged) };
         for statement in before {
             self.run(&statement).await?;
         }
+        let may_be_compound = destination.columns.iter().any(|column| column.kind == Kind::Other);
+        let compounds = match database {
+            Postgres if may_be_compound => self.compounds(&destination).await?,
+            _ => Compounds::new(),
+        };
         let into =
             format!("{} ({})", if is_staged { STAGE.to_owned() } else { destination.table() }, destination.names());
         let batches = fitted(rows, written, &destination, &compounds, target);
@@ -143,7 +143,9 @@ fn fitted<'a>(
     let (database, origin, advice) = (destination.dialect.kind, target.origin, target.advice_on_misfit);
     let fit = |(at, column): (usize, &Column)| {
         let is_same = origin == database && database != Sqlite && rows.columns[at].type_name == column.type_name;
-        (at, (!is_same).then(|| Fit::new(database, column, compounds)))
+        // Two databases may give one name to different types.
+        let may_differ = compounds.contains_key(column.type_name.trim_end_matches("[]"));
+        (at, (!is_same || may_differ).then(|| Fit::new(database, column, compounds)))
     };
     let fits: Vec<_> = written.into_iter().zip(&destination.columns).map(fit).collect();
     let mut next_row = 1;

@@ -227,3 +227,35 @@ async fn intervals_ranges_and_composite_values_are_not_rounded() {
         failed(&sync(&both.beside().param("v", rounded), &both, with).await, "can't hold the value in row 1");
     }
 }
+
+#[tokio::test]
+async fn a_type_of_the_same_name_may_hold_less_in_the_target() {
+    let [source, target] = &targets(&[Postgres, Postgres]).await[..] else { return };
+    for (database, scale) in [(source, 3), (target, 2)] {
+        database.rows(&format!("CREATE DOMAIN price AS numeric(10,{scale}); CREATE TYPE sale AS (total price)")).await;
+    }
+    for (type_name, value) in [("price", "1.005"), ("sale", "(1.005)"), ("sale[]", "{(1.005)}")] {
+        let fill = |value: &str| format!("DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT '{value}'::{type_name} v");
+        target.rows("DROP TABLE IF EXISTS copy").await;
+        for fitting in ["1.5", "1.25"] {
+            source.rows(&fill(value)).await;
+            failed(&sync(source, target, json!({"table": "t"})).await, "would be rounded");
+            source.rows(&fill(&value.replace("1.005", fitting))).await;
+            assert_eq!(written(source, target, json!({"table": "t"})).await, 1);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_domain_of_a_domain_is_copied_as_the_type_beneath_both() {
+    let Some(both) = Attempt::on_new(Postgres).await else { return };
+    both.rows(
+        "CREATE DOMAIN image AS bytea; CREATE DOMAIN logo AS image; CREATE TABLE plain (v bytea);
+         CREATE TABLE t AS SELECT decode('00ff', 'hex')::logo AS v",
+    )
+    .await;
+    for to in ["plain", "copy"] {
+        written(&both, &both, json!({"table": "t", "to": to})).await;
+        assert_eq!(both.rows(&format!("SELECT encode(v, 'hex') AS v FROM {to}")).await, json!([{"v": "00ff"}]));
+    }
+}
