@@ -17,9 +17,11 @@ use crate::{
 };
 
 const ANSWER_BYTES: usize = 20_000_000;
+const ROW_BYTES: usize = 4_000_000;
 /// What APIs commonly call their list, where they have several.
 const USUAL_NAMES: [&str; 6] = ["data", "items", "results", "rows", "records", "value"];
 
+/// Gives each row's text, for [`parse_row`].
 #[derive(Clone)]
 pub(super) struct Rows {
     /// Valid JSON: the items of a list, or one object.
@@ -63,19 +65,27 @@ fn rows_in(answer: &str, path: Option<String>) -> Result<Rows, String> {
 }
 
 impl Iterator for Rows {
-    type Item = Result<Values, String>;
+    type Item = String;
 
-    fn next(&mut self) -> Option<Self::Item> {
+    fn next(&mut self) -> Option<String> {
         let mut unread = &self.items[self.read_bytes..];
         let item = take_value(&mut unread)?;
         self.read_bytes = self.items.len() - unread.len();
-        Some(match values::json(item) {
-            Value::Object(row) => Ok(row),
-            Value::String(unparsed) if unparsed == item => Err(format!(
-                "a row of the answer is nested over {DEEPEST_JSON} deep, or holds text that is not Unicode"
-            )),
-            other => Ok(Values::from_iter([("value".to_owned(), other)])),
-        })
+        Some(item.to_owned())
+    }
+}
+
+pub(super) fn parse_row(item: String) -> Result<Values, String> {
+    if item.len() > ROW_BYTES {
+        let megabytes = ROW_BYTES / 1_000_000;
+        return Err(format!("a row of the answer has over {megabytes} MB; check that `list` names the rows"));
+    }
+    match values::json(&item) {
+        Value::Object(row) => Ok(row),
+        Value::String(unparsed) if unparsed == item => {
+            Err(format!("a row of the answer is nested over {DEEPEST_JSON} deep, or holds text that is not Unicode"))
+        }
+        other => Ok(Values::from_iter([("value".to_owned(), other)])),
     }
 }
 
@@ -100,35 +110,44 @@ fn entries(object: &str) -> impl Iterator<Item = (String, &str)> {
 
 /// The keys that lead to the list. An object that holds none is itself the only row.
 fn find_list(answer: &str) -> Result<Vec<String>, String> {
-    let mut lists = Vec::new();
-    collect_lists(answer, &mut Vec::new(), &mut lists);
-    if lists.iter().any(|(_, has_only_objects)| *has_only_objects) {
-        lists.retain(|(_, has_only_objects)| *has_only_objects);
-    }
-    let is_usual = |keys: &[String]| keys.last().is_some_and(|key| USUAL_NAMES.contains(&key.as_str()));
-    if lists.iter().any(|(keys, _)| is_usual(keys)) {
-        lists.retain(|(keys, _)| is_usual(keys));
-    }
-    match &lists[..] {
-        [] => Ok(Vec::new()),
-        [(keys, _)] => Ok(keys.clone()),
-        [(first, _), (second, _), ..] => Err(format!(
+    let mut likeliest = Likeliest::default();
+    likeliest.search(answer, &mut Vec::new());
+    match &likeliest.paths[..] {
+        [first, second] => Err(format!(
             "holds several lists, such as `{}` and `{}`; name the one with the rows in `list`",
             first.join("."),
             second.join(".")
         )),
+        _ => Ok(likeliest.paths.pop().unwrap_or_default()),
     }
 }
 
-/// Each by the keys that lead to it, with whether all its items are objects.
-fn collect_lists(value: &str, keys: &mut Vec<String>, lists: &mut Vec<(Vec<String>, bool)>) {
-    if let Some(mut unread) = value.strip_prefix('[') {
-        lists.push((keys.clone(), std::iter::from_fn(|| take_value(&mut unread)).all(|item| item.starts_with('{'))));
-    } else if keys.len() < DEEPEST_JSON {
-        for (key, inner) in entries(value) {
-            keys.push(key);
-            collect_lists(inner, keys, lists);
-            keys.pop();
+/// The lists that look most like the rows.
+#[derive(Default)]
+struct Likeliest {
+    /// Whether all their items are objects, and whether they have a usual name.
+    rank: (bool, bool),
+    /// The keys that lead to the first two.
+    paths: Vec<Vec<String>>,
+}
+
+impl Likeliest {
+    fn search(&mut self, value: &str, keys: &mut Vec<String>) {
+        if let Some(mut unread) = value.strip_prefix('[') {
+            let has_only_objects = std::iter::from_fn(|| take_value(&mut unread)).all(|item| item.starts_with('{'));
+            let rank = (has_only_objects, keys.last().is_some_and(|key| USUAL_NAMES.contains(&key.as_str())));
+            if rank > self.rank {
+                *self = Self { rank, paths: Vec::new() };
+            }
+            if rank == self.rank && self.paths.len() < 2 {
+                self.paths.push(keys.clone());
+            }
+        } else if keys.len() < DEEPEST_JSON {
+            for (key, inner) in entries(value) {
+                keys.push(key);
+                self.search(inner, keys);
+                keys.pop();
+            }
         }
     }
 }

@@ -7,7 +7,6 @@ mod sieve;
 
 use action::Actor;
 use jobgrid_model::{
-    Values,
     jobs::rule::Settings,
     limits,
     sql::{self, Dialect},
@@ -78,7 +77,7 @@ async fn test_query(query: &str, mut sieve: Sieve, job: &Job, log: &mut Log<'_>)
         let mut rows = Vec::new();
         while receiver.recv_many(&mut rows, ROWS_AT_ONCE).await > 0 {
             sieve.expect_columns(rows[0].values.keys().map(String::as_str).collect())?;
-            sieve = sieve.test(std::mem::take(&mut rows).into_iter()).await?;
+            sieve = sieve.test(std::mem::take(&mut rows).into_iter().map(Ok)).await?;
             (job.progress)(format!("{} rows tested", sieve.tested));
         }
         Ok::<_, String>(sieve)
@@ -90,14 +89,15 @@ async fn test_query(query: &str, mut sieve: Sieve, job: &Job, log: &mut Log<'_>)
 
 async fn test_api(settings: &Settings, mut sieve: Sieve, job: &Job) -> Result<Sieve, String> {
     let mut rows = api::fetch(settings, job).await?;
-    let all = rows.clone();
+    let all = rows.clone().map(api::parse_row);
     sieve = in_background(move || sieve.expect_fields(all).map(|()| sieve)).await?;
     loop {
-        let some: Vec<Values> = rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>()?;
+        let some: Vec<String> = rows.by_ref().take(ROWS_AT_ONCE).collect();
         if some.is_empty() {
             return Ok(sieve);
         }
-        sieve = sieve.test(some.into_iter().map(|values| Record { values, binary_columns: Vec::new() })).await?;
+        let record = |item| api::parse_row(item).map(|values| Record { values, binary_columns: Vec::new() });
+        sieve = sieve.test(some.into_iter().map(record)).await?;
         (job.progress)(format!("{} rows tested", sieve.tested));
     }
 }

@@ -88,8 +88,11 @@ impl Sieve {
     }
 
     /// Works on a thread of its own.
-    pub async fn test(mut self, mut rows: impl Iterator<Item = Record> + Send + 'static) -> Result<Self, String> {
-        in_background(move || rows.try_for_each(|row| self.test_one(row)).map(|()| self)).await
+    pub async fn test(
+        mut self,
+        mut rows: impl Iterator<Item = Result<Record, String>> + Send + 'static,
+    ) -> Result<Self, String> {
+        in_background(move || rows.try_for_each(|row| self.test_one(row?)).map(|()| self)).await
     }
 
     fn test_one(&mut self, record: Record) -> Result<(), String> {

@@ -139,6 +139,15 @@ async fn each_item_of_an_answer_is_one_row_however_it_is_written() {
 }
 
 #[tokio::test]
+async fn no_answer_takes_gigabytes() {
+    let with = json!({"action": {"alert": "x"}});
+    failed(&rule_on_answer(format!("[[{}0]]", "0,".repeat(2_000_000)), with.clone()).await, "has over 4 MB");
+    let lists: String = (0..100_000).map(|at| format!(r#""{at}":[],"#)).collect();
+    let below_a_long_key = format!(r#"{{"{}":{{{lists}"data":[{{}}]}}}}"#, "k".repeat(1_000_000));
+    assert_eq!(succeeded(rule_on_answer(below_a_long_key, with).await)["rows"], 1);
+}
+
+#[tokio::test]
 async fn a_field_that_few_rows_have_is_null_in_the_others_whatever_it_is_called() {
     let answer = json!([{"id": 1}, {"id": 2, "is_default": true}]).to_string();
     let test = async |condition: &str| rule_on_answer(answer.clone(), alerting(json!({"match": condition}))).await;
