@@ -25,6 +25,8 @@ const HEAD_START: Duration = Duration::from_secs(4);
 const LONGEST_WITHOUT_LOCK: Duration = Duration::from_secs(15);
 /// How long a driver that has others beside it lets its own steps run without word from the database.
 const LONGEST_CUT_OFF: Duration = Duration::from_secs(10);
+/// For the end of that time it asks through the lock's own connection, as a full database refuses only new ones.
+const LAST_CHANCE: Duration = Duration::from_secs(2);
 /// The least time between two rounds of announcements.
 const PACE: Duration = Duration::from_millis(20);
 /// An announcement holds 8,000 bytes.
@@ -133,10 +135,17 @@ impl Servers {
     pub(super) async fn stop_steps_when_cut_off(self: Arc<Self>) {
         let mut saw_others = self.saw_others.subscribe();
         loop {
-            if timeout(LONGEST_CUT_OFF, saw_others.changed()).await.is_err()
-                && *saw_others.borrow()
-                && let Some(term) = self.term()
-            {
+            if timeout(LONGEST_CUT_OFF - LAST_CHANCE, saw_others.changed()).await.is_ok() || !*saw_others.borrow() {
+                continue;
+            }
+            let Some(term) = self.term() else { continue };
+            let is_cut_off = tokio::select! {
+                biased;
+                _ = saw_others.changed() => false,
+                Ok(()) = term.shared.store.confirm_lock() => false,
+                () = sleep(LAST_CHANCE) => true,
+            };
+            if is_cut_off {
                 tracing::warn!("the database is away and another server may take over, so steps here are stopped");
                 term.shared.cut_off.notify_waiters();
             }

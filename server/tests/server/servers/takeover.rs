@@ -3,7 +3,7 @@
 use jobgrid_model::{RunId, Status::*, api::*};
 use jobgrid_testing::{Postgres, Relay, Signal};
 use serde_json::json;
-use sqlx::{Connection, Executor, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
 use super::{drives, pair, retried};
 use crate::{
@@ -123,6 +123,29 @@ async fn a_driver_that_is_cut_off_stops_its_steps_before_the_next_run_begins_unl
     lone.open("w");
     let run = eventually(async || lone.admin().all_runs().await.pop().filter(|run| run.status.has_ended())).await;
     assert_eq!(run.status, Success);
+}
+
+#[tokio::test]
+async fn a_driver_that_keeps_its_lock_keeps_its_steps_while_the_database_takes_no_new_connections() {
+    let Some(database) = jobgrid_testing::postgres().await else { return };
+    let (driver, _standby) = pair(database.clone());
+    let admin = driver.admin();
+    // It outlasts the time after which a driver that is cut off stops it.
+    let script = driver.gate("w").replace("done'", "done; sleep 11'");
+    let id = admin.start(&admin.deploy(&running("w", &script)).await).await;
+    let script = driver.arrivals("w", 1).await.remove(0);
+
+    let name = database.rsplit('/').next().unwrap();
+    let mut elsewhere = PgConnection::connect(&jobgrid_testing::postgres().await.unwrap()).await.unwrap();
+    let allow = |is_allowed: bool| AssertSqlSafe(format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {is_allowed}"));
+    elsewhere.execute(allow(false)).await.unwrap();
+    let end_lines = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = $1 AND application_name LIKE 'jobgrid server%'";
+    assert_eq!(sqlx::query(end_lines).bind(name).fetch_all(&mut elsewhere).await.unwrap().len(), 2);
+    driver.open("w");
+    eventually(async || (!is_alive(&script)).then_some(())).await;
+    elsewhere.execute(allow(true)).await.unwrap();
+    assert_eq!(errors(&admin.ended(id).await), [None]);
 }
 
 #[tokio::test]
