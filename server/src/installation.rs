@@ -2,10 +2,12 @@
 
 use std::{fs::File, io, path::PathBuf, process::Stdio, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jobgrid_engine::{Clock, Config, DataFolder, Engine, Key, KeySource, Vault, automations::Presets};
 use jobgrid_store::{Location, Store};
 use tokio::{io::AsyncWriteExt, process::Command};
+
+use crate::backup;
 
 /// Where Jobgrid keeps things.
 #[derive(Clone, clap::Args)]
@@ -63,6 +65,13 @@ impl Installation {
         let takes_turns = storage.database_url.is_some() && matches!(purpose, Purpose::Server(..));
         let folder_lock = if takes_turns { folder.share().await? } else { folder.lock()? };
         let store = storage.open_store_with_key(folder.key()).await?;
+        if store.can_be_shared() && backup::holds_sqlite_of(&storage.data, store.installation().await?).await {
+            bail!(
+                "the data folder {} holds the SQLite database that this one is a copy of, and would lose its logs; give \
+                 a new --data",
+                storage.data.display()
+            );
+        }
         let store = if takes_turns { store } else { store.lock_for_server().await? };
         if takes_turns {
             start_watchdog(&folder).context("the server's watchdog can't be started")?;

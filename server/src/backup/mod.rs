@@ -12,6 +12,7 @@ pub use files::DATABASE;
 use jobgrid_engine::{EngineError, KeySource};
 use jobgrid_model::wording::counted;
 use jobgrid_store::Location;
+pub(crate) use restore::holds_sqlite_of;
 pub use restore::{RestoreOptions, restore};
 pub use take::take;
 

@@ -170,17 +170,22 @@ fn move_in(stage: &Path, data: &Path) -> Result<()> {
 
 /// After a move, a backup, a rotation or a server that lacks `--database-url` must not quietly use the old data.
 async fn retire_sqlite(data: &Path, installation: i64) -> Result<Option<PathBuf>> {
-    let database = data.join(DATABASE);
-    let Ok(mut old) = Snapshot::open(&Location::Sqlite(database.clone())).await else { return Ok(None) };
-    let is_same = old.started_attempts().await.is_ok_and(|old| old.installation == installation);
-    // As the last connection, it also folds the write-ahead log into the file.
-    old.close().await;
-    if !is_same {
+    if !holds_sqlite_of(data, installation).await {
         return Ok(None);
     }
+    let database = data.join(DATABASE);
     let retired = database.with_added_extension(format!("moved-{}", chrono::Utc::now().timestamp()));
     fs::rename(database, &retired)?;
     Ok(Some(retired))
+}
+
+/// Whether the data folder has this installation's SQLite database, and so the only copies of that one's logs.
+pub(crate) async fn holds_sqlite_of(data: &Path, installation: i64) -> bool {
+    let Ok(mut old) = Snapshot::open(&Location::Sqlite(data.join(DATABASE))).await else { return false };
+    let is_same = old.started_attempts().await.is_ok_and(|old| old.installation == installation);
+    // As the last connection, it also folds the write-ahead log into the file.
+    old.close().await;
+    is_same
 }
 
 /// Commands such as `user add` make a database without taking the folder's lock.

@@ -7,7 +7,7 @@ use sqlx::Connection;
 use super::pair;
 use crate::{
     nesting::running,
-    support::{Caller, Jobgrid, binary, eventually, run, succeeded, zipped},
+    support::{Caller, Jobgrid, binary, eventually, exited, run, succeeded, zipped},
 };
 
 /// With its data folder.
@@ -114,4 +114,19 @@ async fn after_a_restore_no_run_shows_the_log_of_a_forgotten_one_with_its_id() {
     for (id, text) in [(before, "kept\n"), (forgotten, "")] {
         assert_eq!(admin.log(id, "work", &LogQuery::default()).await.unwrap().text, text);
     }
+}
+
+#[tokio::test]
+async fn a_copy_on_postgres_is_refused_the_folder_of_its_sqlite_original() {
+    let Some(copy) = jobgrid_testing::postgres().await else { return };
+    let mut server = Jobgrid::start();
+    succeeded(&server.local(&["backup", "b"], ""));
+    let later = server.admin().run_to_end(&running("later", "echo only here")).await.id;
+    server.stop();
+    succeeded(&server.local(&["restore", "b", "--data", "elsewhere", "--database-url", &copy], ""));
+
+    let refusal = exited(&server.local(&["serve", "--listen", "127.0.0.1:0", "--database-url", &copy], ""), 1);
+    assert!(refusal.contains("would lose its logs"), "{refusal}");
+    server.serve(&[]);
+    assert_eq!(server.admin().log(later, "work", &LogQuery::default()).await.unwrap().text, "only here\n");
 }
