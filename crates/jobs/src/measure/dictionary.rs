@@ -23,7 +23,7 @@ impl Dictionary {
     pub fn add(&mut self, key: &[u8]) -> bool {
         let Self { table, keys, ends, counts, hasher } = self;
         let hash = hasher.hash_one(key) as u32;
-        let is_same = |&(other, number): &(u32, u32)| other == hash && nth(keys, ends, number as usize) == key;
+        let is_same = |&(other, number): &(u32, u32)| other == hash && are_same(nth(keys, ends, number as usize), key);
         match table.entry(widen(hash), is_same, |&(hash, _)| widen(hash)) {
             Entry::Occupied(known) => {
                 counts[known.get().1 as usize] += 1;
@@ -41,7 +41,8 @@ impl Dictionary {
 
     pub fn contains(&self, key: &[u8]) -> bool {
         let hash = self.hasher.hash_one(key) as u32;
-        let is_same = |&(other, at): &(u32, u32)| other == hash && nth(&self.keys, &self.ends, at as usize) == key;
+        let is_same =
+            |&(other, at): &(u32, u32)| other == hash && are_same(nth(&self.keys, &self.ends, at as usize), key);
         self.table.find(widen(hash), is_same).is_some()
     }
 
@@ -57,6 +58,21 @@ impl Dictionary {
 #[inline]
 fn nth<'a>(keys: &'a [u8], ends: &[u32], number: usize) -> &'a [u8] {
     &keys[number.checked_sub(1).map_or(0, |previous| ends[previous]) as usize..ends[number] as usize]
+}
+
+/// Most keys that repeat are short, and their two ends are compared in less time than it takes to call `memcmp`.
+#[inline(always)]
+fn are_same(left: &[u8], right: &[u8]) -> bool {
+    fn have_same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
+    }
+    left.len() == right.len()
+        && match left.len() {
+            2..4 => have_same_ends::<2>(left, right),
+            4..8 => have_same_ends::<4>(left, right),
+            8..=16 => have_same_ends::<8>(left, right),
+            _ => left == right,
+        }
 }
 
 /// The table reads both ends of a hash.

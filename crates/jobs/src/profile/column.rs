@@ -141,6 +141,14 @@ impl<'a> Spelled<'a> {
         }
     }
 
+    /// Sorts as the key does, and nearly always by its first part alone.
+    #[inline]
+    pub fn sortable(self) -> (u64, &'a [u8]) {
+        let start = self.0.first_chunk().copied();
+        let padded = || std::array::from_fn(|at| self.0.get(at).copied().unwrap_or(0));
+        (u64::from_be_bytes(start.unwrap_or_else(padded)), self.0)
+    }
+
     /// All of it, or the start of a long one.
     pub fn text(self) -> &'a str {
         self.0[..self.0.len().min(SHOWN_BYTES)].utf8_chunks().next().map_or("", |chunk| chunk.valid())

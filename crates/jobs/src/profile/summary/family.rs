@@ -110,15 +110,15 @@ impl Family {
     }
 
     pub fn add_texts(&mut self, texts: &Dictionary) {
-        let Some((first, _)) = texts.entries().next() else { return };
+        let Some(first) = texts.entries().next().map(|(key, _)| Spelled(key).sortable()) else { return };
         let (mut least, mut most, mut shortest, mut longest) = (first, first, u64::MAX, 0);
         for (key, count) in texts.entries() {
-            let length = Spelled(key).length();
+            let (length, key) = (Spelled(key).length(), Spelled(key).sortable());
             (least, most, shortest, longest) =
                 (least.min(key), most.max(key), shortest.min(length), longest.max(length));
             self.count += count;
         }
-        self.widen(Kept::Text(least.to_vec()), Kept::Text(most.to_vec()));
+        self.widen(Kept::Text(least.1.to_vec()), Kept::Text(most.1.to_vec()));
         self.lengthen(Axis::Whole, [shortest as f64, longest as f64]);
     }
 

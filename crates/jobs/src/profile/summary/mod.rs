@@ -10,7 +10,7 @@ use jobgrid_model::catalog::{ColumnProfile, TopValue};
 use top::Top;
 
 use super::{
-    column::Counted,
+    column::{Counted, Spelled},
     counts::Counts,
     distinct::Distinct,
     histogram::{self, Axis},
@@ -89,7 +89,8 @@ impl Summary {
             [(&values.texts, text), (&values.long_numbers, Kept::LongNumber), (&values.non_finite, text)];
         for (dictionary, keep) in dictionaries {
             count += dictionary.entries().len();
-            top.extend(top::commonest(dictionary.entries(), candidates).map(|(key, n)| (keep(key.to_vec()), n)));
+            let sortable = dictionary.entries().map(|(key, n)| (Spelled(key).sortable(), n));
+            top.extend(top::commonest(sortable, candidates).map(|((_, key), n)| (keep(key.to_vec()), n)));
             if let Some(distinct) = &mut self.distinct {
                 dictionary.entries().for_each(|(key, _)| distinct.add(key));
             }
