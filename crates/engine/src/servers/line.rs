@@ -139,10 +139,13 @@ impl Servers {
                 continue;
             }
             let Some(term) = self.term() else { continue };
+            // Dropping it halfway could close that connection.
+            let store = term.shared.store.clone();
+            let confirmed = tokio::spawn(async move { store.confirm_lock().await });
             let is_cut_off = tokio::select! {
                 biased;
                 _ = saw_others.changed() => false,
-                Ok(()) = term.shared.store.confirm_lock() => false,
+                Ok(Ok(())) = confirmed => false,
                 () = sleep(LAST_CHANCE) => true,
             };
             if is_cut_off {
