@@ -27,6 +27,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("loops", include_str!("../../../migrations/0011_loops.sql")),
     ("queue subjects", include_str!("../../../migrations/0012_queue_subjects.sql")),
     ("reached recipients", include_str!("../../../migrations/0013_reached_recipients.sql")),
+    ("latest checks", include_str!("../../../migrations/0014_latest_checks.sql")),
 ];
 
 /// `FULL` syncs each commit to the disk, so that it survives a power cut.

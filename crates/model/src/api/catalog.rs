@@ -27,7 +27,7 @@ pub struct CatalogEntry {
     /// At the last profile.
     pub rows: Option<u64>,
     pub profiled_at: Option<DateTime<Utc>>,
-    /// How many rules passed and failed at the last check.
+    /// How many rules passed and failed at the last check of each step.
     pub rules_passed: u32,
     pub rules_failed: u32,
     /// When a crawl found it gone.
@@ -43,7 +43,7 @@ pub struct CatalogTable {
     pub profile: Option<TableProfile>,
     /// Its rows at each of the last 100 profiles.
     pub row_counts: Vec<RowCount>,
-    /// The last 30 checks. Only the newest has sample rows.
+    /// The last 30 checks, and the last of each step. Only a step's last has sample rows.
     pub checks: Vec<TableCheck>,
     pub series: Vec<Series>,
     /// The last 200 changes.

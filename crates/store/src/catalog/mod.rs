@@ -1,5 +1,6 @@
 //! The catalog. `record` stores what jobs find, `recall` gives it back to them, and `read` shows it to people.
 
+mod checks;
 mod read;
 mod recall;
 mod record;
@@ -16,6 +17,7 @@ pub(crate) async fn forget_connection(on: &mut AnyConnection, connection: &str) 
         "schema_changes",
         "profile_history",
         "table_checks",
+        "latest_checks",
         "table_series",
         "principals",
         "table_grants",

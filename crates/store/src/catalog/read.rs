@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use jobgrid_model::{
     api::{
-        CatalogEntry, CatalogFilter, CatalogTable, DatedChange, LineageEdge, List, Paging, RowCount, TableCheck,
-        TableUse, TableWorkflow,
+        CatalogEntry, CatalogFilter, CatalogTable, DatedChange, LineageEdge, List, Paging, RowCount, TableUse,
+        TableWorkflow,
     },
     catalog,
 };
@@ -56,15 +56,10 @@ impl Store {
         let name = entry.name.as_str();
         let of_table = |text| sql!(text, sql!("connection = ? AND table_name = ?", connection, name));
         let row_count = |row: &Row| Ok(RowCount { at: row.get("at")?, rows: row.get("row_count")? });
-        let check =
-            |row: &Row| Ok(TableCheck { at: row.get("at")?, run: row.get("run_id")?, rules: row.json("rules")? });
         let change =
             |row: &Row| Ok(DatedChange { at: row.get("at")?, run: row.get("run_id")?, change: row.json("change")? });
         let reader = &self.reader;
 
-        let mut checks =
-            of_table("SELECT * FROM table_checks WHERE ? ORDER BY at DESC LIMIT 30").all(reader, check).await?;
-        checks.iter_mut().skip(1).flat_map(|check| &mut check.rules).for_each(|rule| rule.sample.clear());
         let grants =
             of_table("SELECT grants FROM table_grants WHERE ?").first(reader, |row| row.json("grants")).await?;
         Ok(Some(CatalogTable {
@@ -73,7 +68,7 @@ impl Store {
             row_counts: of_table("SELECT at, row_count FROM profile_history WHERE ? ORDER BY at DESC LIMIT 100")
                 .all(reader, row_count)
                 .await?,
-            checks,
+            checks: self.table_checks(connection, name).await?,
             series: of_table("SELECT series FROM table_series WHERE ? ORDER BY name <> 'rows', name")
                 .all(reader, |row| row.json("series"))
                 .await?,

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use jobgrid_model::{
     RunId, Timestamp, WorkflowId,
-    catalog::{
-        Access, ColumnShape, Crawl, Findings, Grant, ParsedQuery, QueryChanges, RuleResult, TableProfile, TableShape,
-    },
+    catalog::{Access, ColumnShape, Crawl, Findings, Grant, ParsedQuery, QueryChanges, TableProfile, TableShape},
 };
 use sqlx::AnyConnection;
 
@@ -46,7 +44,7 @@ pub(crate) async fn record(on: &mut AnyConnection, step: &StepFindings) -> Resul
     }));
     statements.extend(findings.crawl.iter().flat_map(|crawl| step.schema_changes(crawl)));
     statements.extend(findings.profiles.iter().flat_map(|(table, profile)| step.profile(table, profile)));
-    statements.extend(findings.checks.iter().flat_map(|(table, rules)| step.checks(table, rules)));
+    statements.extend(findings.checks.iter().flat_map(|(table, rules)| super::checks::record(step, table, rules)));
     statements.extend(findings.series.iter().filter_map(|series| {
         Some(sql!(
             "INSERT INTO table_series (connection, table_name, name, series) VALUES (?, ?, ?, ?)
@@ -179,30 +177,6 @@ impl StepFindings {
         ]
     }
 
-    fn checks(&self, table: &str, rules: &[RuleResult]) -> [Sql; 2] {
-        let passed = rules.iter().filter(|rule| rule.passed).count();
-        [
-            sql!(
-                "INSERT INTO catalog_tables (connection, name, folded_text, rules_passed, rules_failed) VALUES (?, ?, ?, ?, ?)
-                 ON CONFLICT (connection, name) DO UPDATE SET
-                    rules_passed = excluded.rules_passed, rules_failed = excluded.rules_failed",
-                &self.connection,
-                table,
-                folded_text(table, None, &[]),
-                passed,
-                rules.len() - passed,
-            ),
-            sql!(
-                "INSERT INTO table_checks (connection, table_name, at, run_id, rules) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                &self.connection,
-                table,
-                self.at,
-                self.run,
-                json(&rules),
-            ),
-        ]
-    }
-
     fn queries(&self, changes: &QueryChanges) -> Vec<Sql> {
         let connection = &self.connection;
         let changed = changes.changed.iter().map(|query| (query.origin, &query.name));
@@ -248,7 +222,7 @@ fn table_pairs(query: &ParsedQuery) -> impl Iterator<Item = (Option<&String>, Op
     })
 }
 
-fn folded_text(table: &str, comment: Option<&str>, columns: &[ColumnShape]) -> String {
+pub(super) fn folded_text(table: &str, comment: Option<&str>, columns: &[ColumnShape]) -> String {
     let of_columns = columns.iter().flat_map(|column| [Some(column.name.as_str()), column.comment.as_deref()]);
     [Some(table), comment].into_iter().chain(of_columns).flatten().collect::<Vec<_>>().join("\n").to_lowercase()
 }

@@ -13,6 +13,7 @@ crate::on_both!(
     all_of_many_tables_are_recalled_and_named,
     a_profile_needs_no_crawl_and_leaves_a_history,
     lineage_reaches_three_tables_each_way_and_follows_changes,
+    a_frequent_check_hides_no_other_until_that_step_is_gone,
     grants_and_state_are_replaced,
     a_version_pins_its_saved_queries,
 );
@@ -149,6 +150,38 @@ async fn grants_and_state_are_replaced(fixture: Fixture) {
         (store.step_state(id, "a").await.unwrap(), store.step_state(id, "b").await.unwrap()),
         (json!("new"), json!(null))
     );
+}
+
+async fn a_frequent_check_hides_no_other_until_that_step_is_gone(Fixture { store, author, .. }: Fixture) {
+    let id = store.create_workflow(&workflow("w", &[]), (&author).into()).await.unwrap();
+    let touch = |step: &str| (step.into(), Touch { connection: "shop".into(), table: "track".into(), writes: false });
+    let touches = vec![touch("rare"), touch("often")];
+    store.publish(id, 1, "admin", &Publication { at: at(0), pins: Pins::default(), touches }).await.unwrap();
+    let check = async |step: &str, second: i64, passed: bool| {
+        let rule = json!({"check": "sql", "rule": step, "severity": "error", "passed": passed, "checked_rows": 1,
+            "failing_rows": 1, "sample": [{"id": 7}]});
+        let checks = Some(("Track".into(), vec![serde_json::from_value(rule).unwrap()]));
+        let (run, findings) = (RunId(second), Findings { checks, ..Default::default() });
+        let found =
+            StepFindings { workflow: id, run, step: step.into(), connection: "shop".into(), at: at(second), findings };
+        store.commit(&Batch { findings: vec![found], ..Default::default() }).await.unwrap();
+    };
+    check("rare", 1, false).await;
+    for second in 1..=31 {
+        check("often", second, true).await;
+    }
+    let track = page(&store, "Track").await;
+    assert_eq!((track.entry.rules_passed, track.entry.rules_failed, track.checks.len()), (1, 1, 31));
+    let with_samples = track.checks.iter().filter(|check| !check.rules[0].sample.is_empty());
+    assert_eq!(
+        with_samples.map(|check| (check.run.0, &*check.rules[0].rule)).collect::<Vec<_>>(),
+        [(31, "often"), (1, "rare")]
+    );
+
+    store.delete_workflow(id, "admin").await.unwrap();
+    check("often", 32, true).await;
+    let track = page(&store, "Track").await;
+    assert_eq!((track.entry.rules_passed, track.entry.rules_failed, track.checks.len()), (1, 0, 30));
 }
 
 async fn a_version_pins_its_saved_queries(Fixture { store, author, .. }: Fixture) {
