@@ -36,7 +36,7 @@ pub enum Member {
 pub struct Mark {
     member: Member,
     /// The ID of the run or the delivery.
-    pub first: i64,
+    first: i64,
 }
 
 impl Chain {

@@ -88,7 +88,7 @@ impl AppState {
     ) -> anyhow::Result<Self> {
         let needs_setup = !installation.store.has_admin().await?;
         // Any server may get the link that another has printed.
-        let setup_token = installation.engine.common_secret("setup").await?.unwrap_or_else(auth::random_secret);
+        let setup_token = installation.engine.common_secret("setup").unwrap_or_else(auth::random_secret);
         Ok(Self {
             store: installation.store.clone(),
             engine: installation.engine.clone(),

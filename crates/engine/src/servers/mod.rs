@@ -159,10 +159,9 @@ impl Engine {
     }
 
     /// The same on all servers of this database; none, where there can't be several.
-    pub async fn common_secret(&self, purpose: &str) -> Result<Option<String>> {
-        let Some(Servers { shared, .. }) = self.servers() else { return Ok(None) };
-        let purpose = format!("{purpose} {}", shared.store.installation().await?);
-        Ok(Some(shared.vault.key().derive(&purpose)))
+    pub fn common_secret(&self, purpose: &str) -> Option<String> {
+        let shared = &self.servers()?.shared;
+        Some(shared.vault.key().derive(&format!("{purpose} {}", shared.installation)))
     }
 
     pub fn tell_others(&self, news: News) {

@@ -106,7 +106,7 @@ impl Desk {
 
     /// Fails only before it has connected.
     async fn serve(self: &Arc<Self>, server: &Endpoint) -> std::result::Result<(), async_nats::Error> {
-        let (nats, installation) = (&self.shared.workers.nats, self.shared.store.installation().await?);
+        let (nats, installation) = (&self.shared.workers.nats, self.shared.installation);
         let (client, is_connected) = nats.stay_connected(server).await?;
         let (names, term) = (Names(nats.namespace.clone()), chrono::Utc::now().timestamp_micros());
         let mut requests = client.subscribe(names.desk(term)).await?;
